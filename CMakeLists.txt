@@ -1,0 +1,45 @@
+cmake_minimum_required(VERSION 3.25...3.31)
+
+include(cmake/choose_compiler.cmake)
+
+project(netpark
+  VERSION 0.1.0
+  DESCRIPTION "Go's netpoller and scheduler for C++"
+  LANGUAGES CXX)
+
+option(NETPARK_BUILD_CLI "Build the netpark command" ${PROJECT_IS_TOP_LEVEL})
+option(NETPARK_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(NETPARK_BUILD_BENCHMARKS "Define the bench target" ${PROJECT_IS_TOP_LEVEL})
+option(NETPARK_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(NETPARK_INSTALL "Define the install rules" ${PROJECT_IS_TOP_LEVEL})
+option(NETPARK_WARNINGS_AS_ERRORS "Fail on a warning in netpark's own code" OFF)
+
+include(cmake/check_compiler.cmake)
+include(cmake/targets.cmake)
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/top_level.cmake)
+endif()
+
+# There are no C++ modules here, and scanning for them needs a tool that Clang does not bring.
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+list(PREPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
+find_package(Threads REQUIRED)
+find_package(Liburing REQUIRED)
+
+configure_file(cmake/version.hpp.in include/netpark/version.hpp @ONLY)
+add_subdirectory(src)
+
+if(NETPARK_BUILD_CLI AND EXISTS "${PROJECT_SOURCE_DIR}/src/cli/CMakeLists.txt")
+  add_subdirectory(src/cli)
+endif()
+if(NETPARK_BUILD_EXAMPLES AND EXISTS "${PROJECT_SOURCE_DIR}/examples/CMakeLists.txt")
+  add_subdirectory(examples)
+endif()
+if(NETPARK_BUILD_BENCHMARKS AND EXISTS "${PROJECT_SOURCE_DIR}/bench/CMakeLists.txt")
+  add_subdirectory(bench)
+endif()
+if(NETPARK_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,17 @@
+# Build-wide defaults. A project that includes netpark keeps its own, and never reads this file.
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Type of build" FORCE)
+endif()
+
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+
+if(NOT DEFINED CMAKE_CXX_COMPILER_LAUNCHER)
+  find_program(NETPARK_CCACHE ccache)
+  if(NETPARK_CCACHE)
+    set(CMAKE_CXX_COMPILER_LAUNCHER "${NETPARK_CCACHE}")
+  endif()
+endif()

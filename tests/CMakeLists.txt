@@ -1,0 +1,51 @@
+# Each folder here is one GoogleTest program, made of its *_test.cpp files. A folder that needs
+# more has its own CMakeLists.txt, which can call netpark_add_test.
+
+find_package(GTest CONFIG REQUIRED)
+include(GoogleTest)
+
+# These folders reach the kernel, so they run again with io_uring switched off.
+set(folders_with_io io net cli)
+set(test_timeout_seconds 60)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(netpark-test-support STATIC ${support_sources} "${PROJECT_BINARY_DIR}/include/netpark/version.hpp")
+set_target_properties(netpark-test-support PROPERTIES LINKER_LANGUAGE CXX)
+target_include_directories(netpark-test-support PUBLIC
+  "${CMAKE_CURRENT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/src")
+target_link_libraries(netpark-test-support PUBLIC netpark::netpark GTest::gmock)
+netpark_enable_warnings(netpark-test-support)
+
+# Builds tests/<folder>/*_test.cpp, and any further sources given, as the target <folder>_test.
+# CTest knows its tests as <folder>.<Suite>.<Name>, with the label <folder>.
+function(netpark_add_test folder)
+  set(target ${folder}_test)
+  file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/tests/${folder}/*_test.cpp")
+  add_executable(${target} ${sources} ${ARGN})
+  target_link_libraries(${target} PRIVATE netpark-test-support GTest::gmock_main)
+  netpark_enable_warnings(${target})
+
+  set(discovery TEST_PREFIX ${folder}. NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 30)
+  set(properties TIMEOUT ${test_timeout_seconds} LABELS ${folder})
+  gtest_discover_tests(${target} ${discovery} PROPERTIES ${properties})
+  if(folder IN_LIST folders_with_io)
+    gtest_discover_tests(${target} ${discovery} TEST_SUFFIX .no_uring
+      PROPERTIES ${properties} ENVIRONMENT NETPARK_URING=0)
+  endif()
+endfunction()
+
+file(GLOB entries CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}"
+  */CMakeLists.txt */*_test.cpp)
+list(TRANSFORM entries REPLACE "/.*" "" OUTPUT_VARIABLE folders)
+list(REMOVE_DUPLICATES folders)
+if(NOT TARGET netpark-cli)
+  list(REMOVE_ITEM folders cli)
+endif()
+
+foreach(folder IN LISTS folders)
+  if("${folder}/CMakeLists.txt" IN_LIST entries)
+    add_subdirectory(${folder})
+  else()
+    netpark_add_test(${folder})
+  endif()
+endforeach()
