@@ -1,0 +1,31 @@
+# The C++ programs that bench/run compares. It builds the Go and Rust peers itself.
+
+add_custom_target(bench)
+
+function(netpark_add_bench_program name)
+  add_executable(${name} EXCLUDE_FROM_ALL ${ARGN})
+  netpark_enable_warnings(${name})
+  add_dependencies(bench ${name})
+endfunction()
+
+if(TARGET netpark-cli)
+  add_dependencies(bench netpark-cli)
+endif()
+
+# A peer whose library is missing is left out, and bench/run skips it by name.
+
+include(CheckCXXSymbolExists)
+set(CMAKE_REQUIRED_INCLUDES "${Liburing_INCLUDE_DIR}")
+check_cxx_symbol_exists(IORING_SETUP_DEFER_TASKRUN liburing.h NETPARK_LIBURING_HAS_DEFER_TASKRUN)
+if(NETPARK_LIBURING_HAS_DEFER_TASKRUN)
+  netpark_add_bench_program(floor-echo peers/floor/echo.cpp)
+  target_link_libraries(floor-echo PRIVATE Liburing::Liburing)
+endif()
+
+find_package(Boost 1.74 CONFIG QUIET)
+if(Boost_FOUND)
+  netpark_add_bench_program(asio-echo peers/asio/echo.cpp)
+  target_link_libraries(asio-echo PRIVATE Boost::headers Threads::Threads)
+  # Older versions look for Clang's coroutines in <experimental/coroutine>, which is gone.
+  target_compile_definitions(asio-echo PRIVATE BOOST_ASIO_HAS_CO_AWAIT BOOST_ASIO_HAS_STD_COROUTINE)
+endif()

@@ -1,0 +1,3 @@
+module netpark/bench/peers
+
+go 1.22
