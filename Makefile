@@ -1,0 +1,34 @@
+# Short commands over the CMake presets. docs/building.md describes them and their variables.
+
+PRESET ?= release
+JOBS ?= $(shell nproc)
+
+BUILD = cmake --build --preset $(PRESET) --parallel $(JOBS)
+
+.PHONY: build run test bench format clean configure
+
+build: configure
+	$(BUILD) --target netpark-cli examples/all
+
+run: configure
+	$(BUILD) --target netpark-cli
+	build/$(PRESET)/bin/netpark echo --listen 127.0.0.1:9000
+
+test: configure
+	$(BUILD)
+	ctest --preset $(PRESET) --parallel $(JOBS) $(CTEST_ARGS)
+
+bench: override PRESET = release
+bench: configure
+	$(BUILD) --target bench
+	bench/run $(BENCH_ARGS)
+
+format:
+	scripts/list-sources | xargs clang-format-19 -i
+
+clean:
+	rm -rf build
+
+configure:
+	@scripts/install-deps
+	cmake --preset $(PRESET) --log-level=NOTICE $(CMAKE_ARGS)
