@@ -1,0 +1,40 @@
+# Tests of the project's shape: its layers, its headers, and its use as a dependency.
+
+netpark_add_test(project layering.cpp)
+target_compile_definitions(project_test PRIVATE NETPARK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# The tests below run the compiler. A sanitizer has nothing to add to them, so the presets that use
+# one leave out their label.
+function(netpark_add_packaging_test name)
+  add_test(NAME project.${name} COMMAND ${ARGN})
+  set_tests_properties(project.${name} PROPERTIES
+    LABELS "project;packaging"
+    TIMEOUT 900
+    SKIP_RETURN_CODE 77)
+endfunction()
+
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/include"
+  "${PROJECT_SOURCE_DIR}/include/*.hpp")
+add_library(netpark-headers-alone OBJECT EXCLUDE_FROM_ALL)
+foreach(header IN LISTS headers ITEMS netpark/version.hpp)
+  # The second inclusion checks the header's guard.
+  file(CONFIGURE OUTPUT "${header}.cpp" CONTENT "#include <@header@>\n#include <@header@>\n")
+  target_sources(netpark-headers-alone PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/${header}.cpp")
+endforeach()
+target_link_libraries(netpark-headers-alone PRIVATE netpark::netpark)
+netpark_enable_warnings(netpark-headers-alone)
+netpark_add_packaging_test(Headers.EachCompilesAlone
+  "${CMAKE_COMMAND}" --build "${PROJECT_BINARY_DIR}" --target netpark-headers-alone)
+
+set(build_readme_program
+  "${CMAKE_COMMAND}" -E env
+    "CXX=${CMAKE_CXX_COMPILER}"
+    "CXXFLAGS=${CMAKE_CXX_FLAGS}"
+    "CMAKE=${CMAKE_COMMAND}"
+    "CMAKE_GENERATOR=${CMAKE_GENERATOR}"
+  "${CMAKE_CURRENT_SOURCE_DIR}/build_readme_program" "${PROJECT_BINARY_DIR}")
+netpark_add_packaging_test(Readme.BuildsWithFetchContent ${build_readme_program} fetch_content)
+if(NETPARK_INSTALL)
+  netpark_add_packaging_test(Readme.BuildsWithFindPackage ${build_readme_program} find_package)
+  netpark_add_packaging_test(Readme.BuildsWithPkgConfig ${build_readme_program} pkg_config)
+endif()
