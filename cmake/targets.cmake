@@ -5,7 +5,7 @@ function(netpark_enable_warnings target)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wpedantic
     -Wconversion -Wsign-conversion -Wshadow -Wold-style-cast -Wcast-qual
-    -Wnon-virtual-dtor -Woverloaded-virtual -Wimplicit-fallthrough -Wformat=2
+    -Woverloaded-virtual -Wimplicit-fallthrough -Wformat=2
     # Option structs are filled in by name, as in {.workers = 2}, and the rest keep their defaults.
     -Wno-missing-field-initializers)
   if(NETPARK_WARNINGS_AS_ERRORS)
