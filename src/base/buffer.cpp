@@ -1,0 +1,68 @@
+#include <netpark/base/buffer.hpp>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include <netpark/base/detail/pool.hpp>
+
+#include "base/sanitizer.hpp"
+
+namespace netpark {
+namespace {
+
+namespace pool = detail::pool;
+
+constexpr std::size_t size_limit = std::size_t{1} << 31;
+
+}  // namespace
+
+Buffer::Buffer(std::size_t size) {
+  if (size == 0) return;
+  if (size >= size_limit) throw std::length_error("netpark::Buffer must be smaller than 2 GiB");
+  std::size_t block_size = sizeof(Block) + size;
+  void* memory = nullptr;
+  if (block_size <= pool::largest_buffer) {
+    const std::size_t size_class = pool::class_of(block_size);
+    block_size = pool::size_of(size_class);
+    memory = pool::allocate_from(pool::object_classes + size_class);
+    detail::unpoison(memory, block_size);
+  } else {
+    memory = ::operator new(block_size);
+  }
+  block_ = new (memory) Block{1, static_cast<std::uint32_t>(block_size)};
+  size_ = static_cast<std::uint32_t>(size);
+}
+
+Buffer Buffer::copy_of(Bytes bytes) {
+  Buffer buffer(bytes.size());
+  std::copy_n(bytes.data(), bytes.size(), buffer.data());
+  return buffer;
+}
+
+Buffer Buffer::at_least(std::size_t size) {
+  Buffer buffer(size);
+  if (size != 0) buffer.size_ = buffer.block_->size - std::uint32_t{sizeof(Block)};
+  return buffer;
+}
+
+void Buffer::shrink_to(std::size_t count) {
+  size_ = static_cast<std::uint32_t>(count);
+  if (block_ != nullptr && sizeof(Block) + count < block_->size / 2) *this = copy_of(*this);
+}
+
+void Buffer::release() noexcept {
+  // Acquires what the other owners released when they let go: their last use of the bytes.
+  if (block_->owners.load(std::memory_order_acquire) != 1 &&
+      block_->owners.fetch_sub(1, std::memory_order_acq_rel) != 1) {
+    return;
+  }
+  const std::size_t block_size = block_->size;
+  if (block_size > pool::largest_buffer) {
+    ::operator delete(block_);
+    return;
+  }
+  detail::poison(block_ + 1, block_size - sizeof(Block));
+  pool::deallocate_to(pool::object_classes + pool::class_of(block_size), block_);
+}
+
+}  // namespace netpark
