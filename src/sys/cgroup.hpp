@@ -1,0 +1,12 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace netpark::sys {
+
+/// The tightest CPU quota of the process's control groups (version 1 or 2), rounded up to whole
+/// CPUs. `root` goes before every path that is read; it is empty except in tests.
+std::optional<unsigned> cgroup_cpu_limit(const std::string& root);
+
+}  // namespace netpark::sys

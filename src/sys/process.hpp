@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "sys/socket.hpp"
+
+namespace netpark::sys {
+
+/// The CPUs that the calling thread may run on.
+std::vector<unsigned> allowed_cpus();
+/// How many CPUs the process can keep busy, given its affinity and any quota.
+unsigned usable_cpu_count();
+/// Restricts the calling thread to `cpus`.
+Outcome<void> run_only_on(const std::vector<unsigned>& cpus);
+
+/// Names the calling thread, for debuggers and `top`. A long name is cut.
+void name_this_thread(const std::string& name);
+/// Asks that the calling thread's timed waits end on time, and that it then gets a CPU promptly.
+void make_this_thread_punctual();
+
+enum class ThreadId : std::int64_t {};
+
+ThreadId this_thread_id();
+/// Whether a thread of this process is asleep in the kernel, rather than running or waiting for a
+/// CPU. False where the system does not say.
+bool is_blocked(ThreadId thread);
+
+/// Whether `fence_all_threads` works here. The first call is slow once the process has threads.
+bool can_fence_all_threads();
+/// Returns once every thread of the process has passed a full memory fence.
+void fence_all_threads();
+
+/// Raises the soft limit on open files to the hard one, and returns it.
+Outcome<std::uint64_t> raise_open_file_limit();
+
+}  // namespace netpark::sys

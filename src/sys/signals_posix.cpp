@@ -1,0 +1,63 @@
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <csignal>
+
+#include "sys/posix.hpp"
+#include "sys/signals.hpp"
+
+namespace netpark::sys {
+namespace {
+
+// A handler may do little more than write to a pipe. The pipe is never closed, since a handler
+// may be running at any time.
+std::atomic<int> pipe_reader{-1};
+std::atomic<int> pipe_writer{-1};
+std::array<struct sigaction, NSIG> replaced;
+
+void report(int signal) {
+  const int interrupted_errno = errno;
+  const auto byte = static_cast<unsigned char>(signal);
+  [[maybe_unused]] const ssize_t dropped_if_full = ::write(pipe_writer, &byte, 1);
+  errno = interrupted_errno;
+}
+
+Outcome<void> open_pipe() {
+  std::array<int, 2> ends{};
+  if (::pipe2(ends.data(), O_CLOEXEC) != 0) return last_error();
+  ::fcntl(ends[1], F_SETFL, O_NONBLOCK);
+  pipe_reader = ends[0];
+  pipe_writer = ends[1];
+  return {};
+}
+
+}  // namespace
+
+Outcome<void> catch_signal(int signal) {
+  if (signal <= 0 || signal >= NSIG) return std::unexpected(std::errc::invalid_argument);
+  if (pipe_writer < 0) {
+    if (auto opened = open_pipe(); !opened) return opened;
+  }
+  struct sigaction action{};
+  action.sa_handler = report;
+  action.sa_flags = SA_RESTART;
+  if (::sigaction(signal, &action, &replaced[static_cast<std::size_t>(signal)]) != 0) {
+    return last_error();
+  }
+  return {};
+}
+
+void restore_signal(int signal) {
+  ::sigaction(signal, &replaced[static_cast<std::size_t>(signal)], nullptr);
+}
+
+int next_signal() {
+  unsigned char byte = 0;
+  while (::read(pipe_reader, &byte, 1) != 1) {
+  }
+  return byte;
+}
+
+}  // namespace netpark::sys
