@@ -1,0 +1,69 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+
+namespace netpark {
+
+/// `std::chrono::steady_clock`, except in the tasks of a runtime that has a virtual clock.
+struct Clock {
+  using rep = std::chrono::steady_clock::rep;
+  using period = std::chrono::steady_clock::period;
+  using duration = std::chrono::steady_clock::duration;
+  using time_point = std::chrono::steady_clock::time_point;
+  static constexpr bool is_steady = true;
+
+  static time_point now() noexcept;
+};
+
+namespace detail {
+
+/// `span` in the clock's unit, rounded up, and clamped between zero and the largest there is.
+template <class Rep, class Period>
+constexpr Clock::duration saturate(std::chrono::duration<Rep, Period> span) noexcept {
+  using Approximate = std::chrono::duration<double, Clock::period>;
+  if (!(span > span.zero())) return Clock::duration::zero();
+  if (Approximate(span) >= Approximate(Clock::duration::max()) * 0.99)
+    return Clock::duration::max();
+  return std::chrono::ceil<Clock::duration>(span);
+}
+
+}  // namespace detail
+
+/// A point in time, given as a time or as a duration from now, in any unit. A time in the past is
+/// now. One too far off to represent is never, as are `{}` and `std::nullopt`.
+class Deadline {
+ public:
+  constexpr Deadline() = default;
+  constexpr Deadline(std::nullopt_t /*never*/) noexcept {}
+
+  template <class Rep, class Period>
+  Deadline(std::chrono::duration<Rep, Period> from_now) noexcept {
+    const Clock::duration span = detail::saturate(from_now);
+    const Clock::time_point now = Clock::now();
+    if (span < time_ - now) time_ = now + span;
+  }
+
+  template <class Duration>
+  constexpr Deadline(std::chrono::time_point<std::chrono::steady_clock, Duration> time) noexcept
+      : time_(detail::saturate(time.time_since_epoch())) {}
+
+  /// Converted once: it does not follow later changes to the system's clock.
+  template <class Duration>
+  Deadline(std::chrono::time_point<std::chrono::system_clock, Duration> time) noexcept {
+    const Clock::duration since_epoch = detail::saturate(time.time_since_epoch());
+    if (since_epoch == Clock::duration::max()) return;
+    *this = Deadline(since_epoch - std::chrono::system_clock::now().time_since_epoch());
+  }
+
+  [[nodiscard]] constexpr Clock::time_point time() const noexcept { return time_; }
+  [[nodiscard]] constexpr bool is_never() const noexcept {
+    return time_ == Clock::time_point::max();
+  }
+  [[nodiscard]] bool has_passed() const noexcept { return !is_never() && time_ <= Clock::now(); }
+
+ private:
+  Clock::time_point time_ = Clock::time_point::max();
+};
+
+}  // namespace netpark

@@ -1,0 +1,72 @@
+#pragma once
+
+// A spin lock that costs two plain stores to the thread that uses it most.
+//
+// An atomic read-modify-write costs about 5 ns, and a task switch takes five locks, nearly always
+// on the thread that took them last. So after a long run of acquisitions by one thread, the lock
+// is biased to it. That thread then announces "I am inside" with a plain store, and checks that
+// the bias still stands. Another thread takes the underlying spin lock, clears the bias, makes the
+// kernel fence every thread, and waits for the announcement to end. This is Dekker's algorithm with
+// the whole cost of the fence on the rare side.
+//
+// Each revocation doubles the run that the next bias needs, so a lock that really is shared settles
+// into being a plain spin lock. It is always one where the system has no such fence.
+
+#include <atomic>
+#include <cstdint>
+
+#include <netpark/base/detail/spin_lock.hpp>
+
+namespace netpark::detail {
+
+/// A thread's announcement. It outlives the thread, since locks go on pointing to it.
+struct alignas(64) BiasToken {
+  std::atomic<const void*> inside{nullptr};
+};
+
+/// Never null: a thread without a token has one that no lock is biased to.
+[[gnu::tls_model("initial-exec")]] extern constinit thread_local BiasToken* bias_token;
+
+class BiasedLock {
+ public:
+  void lock() noexcept {
+    BiasToken* const token = bias_token;
+    if (favourite_.load(std::memory_order_relaxed) == token &&
+        token->inside.load(std::memory_order_relaxed) == nullptr) [[likely]] {
+      // Every store to `inside` releases this thread's earlier sections to `revoke`.
+      token->inside.store(this, std::memory_order_release);
+      std::atomic_signal_fence(std::memory_order_seq_cst);  // The fence in `revoke` completes it.
+      if (favourite_.load(std::memory_order_acquire) == token) [[likely]]
+        return;
+      token->inside.store(nullptr, std::memory_order_release);
+    }
+    lock_unbiased();
+  }
+
+  void unlock() noexcept {
+    BiasToken* const token = bias_token;
+    if (token->inside.load(std::memory_order_relaxed) == this) [[likely]] {
+      token->inside.store(nullptr, std::memory_order_release);
+    } else {
+      spin_.unlock();
+    }
+  }
+
+  /// Forgets who used the lock, and how often they disturbed each other.
+  void reset_bias() noexcept;
+
+ private:
+  static constexpr std::uint8_t least_patience_log2 = 10;
+  static constexpr std::uint8_t most_patience_log2 = 16;
+
+  void lock_unbiased() noexcept;
+  void revoke(const BiasToken& favourite) noexcept;
+
+  std::atomic<BiasToken*> favourite_{nullptr};  // Written under `spin_`, as is all that follows.
+  const void* last_holder_ = nullptr;
+  std::uint32_t run_ = 0;
+  std::uint8_t patience_log2_ = least_patience_log2;
+  SpinLock spin_;
+};
+
+}  // namespace netpark::detail

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <atomic>
+#include <coroutine>
+#include <exception>
+#include <source_location>
+
+#include <netpark/base/detail/intrusive_list.hpp>
+#include <netpark/base/detail/pool.hpp>
+#include <netpark/base/error.hpp>
+#include <netpark/runtime/clock.hpp>
+
+namespace netpark::detail {
+
+class CancelScope;
+class FiberSwitch;
+class Home;
+class Scheduler;
+class Wait;
+class Worker;
+struct TaskRecord;
+struct WorkerThread;
+
+/// The value of an `Errc` that says why a task was cancelled, while it was not.
+inline constexpr Errc not_cancelled{};
+
+/// Where a task came from, for dumps and logs.
+struct Origin {
+  std::source_location function;
+  std::source_location started_at;  // Empty if unknown.
+};
+
+/// Hears that a task has finished, on the thread that finished it, with no lock held.
+class JoinListener {
+ public:
+  virtual void on_finished(TaskRecord& task) noexcept = 0;
+
+ protected:
+  ~JoinListener() = default;
+};
+
+/// What the scheduler knows of one chain of coroutines, from `go` until its result is taken.
+struct TaskRecord : ListNode<TaskRecord>, pool::Allocated {
+  TaskRecord() noexcept {}  // NOLINT(modernize-use-equals-default): the union forbids it.
+  TaskRecord(const TaskRecord&) = delete;
+  TaskRecord& operator=(const TaskRecord&) = delete;
+  virtual ~TaskRecord() = default;
+
+  /// What the task threw, if anything; afterwards it counts as received.
+  virtual std::exception_ptr take_exception() noexcept { return nullptr; }
+  /// The task's value, if that is a failed `Result`.
+  [[nodiscard]] virtual const Error* failure() const noexcept { return nullptr; }
+
+  [[nodiscard]] Errc cancellation() const noexcept {
+    return effective_reason.load(std::memory_order_relaxed);
+  }
+
+  // For the thread that runs the task.
+  std::coroutine_handle<> frame;  // The innermost coroutine; null when the outermost has returned.
+  TaskRecord* next_in_queue = nullptr;
+  Origin origin;
+
+  // Written under the task's lock, which is `locked`; see `Home::lock_task`.
+  std::atomic<Home*> home{nullptr};
+  Wait* wait = nullptr;  // From parking until the task runs again.
+  union {
+    Clock::time_point waiting_since{};  // While there is a `wait`.
+    Wait* postponed;                    // While `yielded`: the wait that it has yet to start.
+  };
+  CancelScope* scope = nullptr;      // The innermost.
+  JoinListener* listener = nullptr;  // Null while its `Job` is held and not awaited.
+  Errc reason = not_cancelled;       // Of the task as a whole.
+  std::atomic<Errc> effective_reason{not_cancelled};  // In the innermost scope.
+  bool finished = false;
+  std::atomic<bool> locked{false};
+
+  bool cut_off = false;  // Cancellation has ended one of its waits. For the running thread.
+  bool yielded = false;  // Its budget ran out. For the running thread.
+  bool bound = false;    // It may run only on its worker's own thread. Set before it starts.
+  bool joined = false;   // Its result has been taken. For the holder of its `Job`.
+};
+
+/// What the calling thread is doing for netpark.
+struct ThreadContext {
+  TaskRecord* task = nullptr;
+  Wait* parking = nullptr;  // What `task` has just suspended on.
+  int budget = 0;           // How many more operations `task` may finish without yielding.
+  Home* home = nullptr;     // Where the tasks that this thread starts or wakes go, if they may.
+  Scheduler* scheduler = nullptr;
+  Worker* worker = nullptr;  // The monitor may have given it to another thread since.
+  WorkerThread* worker_thread = nullptr;
+  FiberSwitch* fiber = nullptr;  // Set while the thread is on a fiber's stack.
+  const std::atomic<Clock::time_point>* virtual_now = nullptr;
+};
+
+[[gnu::tls_model("initial-exec")]] extern constinit thread_local ThreadContext this_thread;
+
+/// Makes dumps show the running task under the function that does its work.
+void rename_this_task(std::source_location function) noexcept;
+
+/// Cancels the whole task, from any thread, unless it is cancelled or finished already.
+void cancel_task(TaskRecord& task, Errc reason) noexcept;
+
+}  // namespace netpark::detail

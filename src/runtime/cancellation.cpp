@@ -1,0 +1,89 @@
+#include <netpark/runtime/cancellation.hpp>
+
+#include <utility>
+
+#include <netpark/runtime/detail/cancel_scope.hpp>
+
+#include "runtime/home.hpp"
+
+namespace netpark {
+namespace detail {
+
+void cancel_task(TaskRecord& task, Errc reason) noexcept {
+  const TaskLock lock(task);
+  CancelScope::cancel_locked(task, reason);
+}
+
+CancelScope::CancelScope(bool shields) noexcept : task_(*this_thread.task), shields_(shields) {}
+
+void CancelScope::enter() noexcept {
+  outer_cut_off_ = std::exchange(task_.cut_off, false);
+  const TaskLock lock(task_);
+  outer_ = std::exchange(task_.scope, this);
+  if (!shields_) effective_reason_ = task_.cancellation();
+  task_.effective_reason.store(effective_reason_, std::memory_order_relaxed);
+}
+
+void CancelScope::leave() noexcept {
+  const TaskLock lock(task_);
+  task_.scope = outer_;
+  const Errc outer_reason = outer_ != nullptr ? outer_->effective_reason_ : task_.reason;
+  task_.effective_reason.store(outer_reason, std::memory_order_relaxed);
+  // What this scope's own reason cut off is not the outer scope's concern.
+  task_.cut_off = outer_cut_off_ || (task_.cut_off && !shields_ && outer_reason != not_cancelled);
+}
+
+void CancelScope::cancel(Errc reason) noexcept {
+  const TaskLock lock(task_);
+  if (reason_ != not_cancelled) return;
+  reason_ = reason;
+  propagate(task_);
+}
+
+void CancelScope::cancel_locked(TaskRecord& task, Errc reason) noexcept {
+  if (task.finished || task.reason != not_cancelled) return;
+  task.reason = reason;
+  propagate(task);
+}
+
+void CancelScope::propagate(TaskRecord& task) noexcept {
+  const Errc reason = refresh(task, task.scope);
+  task.effective_reason.store(reason, std::memory_order_relaxed);
+  if (reason != not_cancelled && task.wait != nullptr) task.wait->cancel(reason);
+}
+
+Errc CancelScope::refresh(const TaskRecord& task, CancelScope* scope) noexcept {
+  if (scope == nullptr) return task.reason;
+  // The outer reason wins, so that a loop which retries on its own timeout still ends.
+  const Errc outer = refresh(task, scope->outer_);
+  const Errc reason = outer != not_cancelled && !scope->shields_ ? outer : scope->reason_;
+  if (std::exchange(scope->effective_reason_, reason) == not_cancelled && reason != not_cancelled) {
+    scope->on_cancelled(reason);
+  }
+  return reason;
+}
+
+DeadlineScope::DeadlineScope(Deadline deadline, bool shields) noexcept : CancelScope(shields) {
+  enter();
+  if (deadline.has_passed()) {
+    cancel(Errc::timeout);
+  } else if (!deadline.is_never()) {
+    arm(task(), deadline.time());
+  }
+}
+
+DeadlineScope::~DeadlineScope() {
+  disarm();
+  leave();
+}
+
+}  // namespace detail
+
+Result<void> check_cancellation() {
+  detail::TaskRecord* task = detail::this_thread.task;
+  if (task == nullptr || task->cancellation() == detail::not_cancelled) return {};
+  task->cut_off = true;
+  return std::unexpected(Error(task->cancellation()));
+}
+
+}  // namespace netpark

@@ -1,0 +1,241 @@
+#include "runtime/home.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include <netpark/runtime/detail/cancel_scope.hpp>
+
+#include "base/immortal.hpp"
+#include "runtime/scheduler.hpp"
+
+namespace netpark::detail {
+namespace {
+
+/// So that a mass expiry takes turns with I/O, and its tasks run while they are in the cache.
+constexpr int most_timers_per_turn = 128;
+
+}  // namespace
+
+Home::Lease Home::lease(Scheduler* scheduler, bool shared) {
+  Lease home(&immortal<Recycler<Home>>().borrow());
+  home->lock_.reset_bias();
+  const Locked lock(home->lock_);
+  home->scheduler_ = scheduler;
+  home->team_ = shared ? static_cast<const void*>(scheduler) : home.get();
+  home->interrupted_ = home->cancelling_ = home->closed_ = false;
+  home->set_sharing(Sharing::none);
+  home->admitted_.set(0);
+  home->timers_.rewind();
+  return home;
+}
+
+void Home::Release::operator()(Home* home) const noexcept {
+  immortal<Recycler<Home>>().give_back(*home);
+}
+
+void Home::wait_for_wakers() const noexcept {
+  // Acquires their use of the worker and the scheduler, from `unlock_and_wake`.
+  for (Backoff backoff; wakers_.load(std::memory_order_acquire) != 0;) backoff.pause();
+}
+
+void Home::lock_task_contended(TaskRecord& task) noexcept {
+  Backoff backoff;
+  do {
+    backoff.pause();
+  } while (task.locked.load(std::memory_order_relaxed) || !try_lock_task(task));
+}
+
+bool Home::admit(TaskRecord& task, Place place) noexcept {
+  lock_.lock();
+  if (closed_) {
+    lock_.unlock();
+    return false;
+  }
+  task.home.store(this, std::memory_order_relaxed);
+  if (cancelling_) {
+    task.reason = Errc::cancelled;
+    task.effective_reason.store(Errc::cancelled, std::memory_order_relaxed);
+  }
+  residents_.push_front(task);
+  population_.add();
+  admitted_.add();
+  push_and_unlock(task, place);
+  return true;
+}
+
+void Home::settle(TaskRecord& task) noexcept {
+  const TaskLock task_lock(task);
+  task.wait = nullptr;
+  Home& former = *task.home.load(std::memory_order_relaxed);
+  if (&former == this) return;
+  {
+    const Locked lock(lock_);
+    population_.add();
+  }
+  {
+    const Locked lock(former.lock_);
+    former.evict_locked(task);
+    task.home.store(this, std::memory_order_release);  // To `try_lock_task`: the lease's set-up.
+  }
+  bool cancelling = false;
+  {
+    const Locked lock(lock_);
+    residents_.push_front(task);
+    cancelling = cancelling_;
+  }
+  // It may have left one home before `cancel_tasks` came, and reached this one after.
+  if (cancelling) CancelScope::cancel_locked(task, Errc::cancelled);
+}
+
+JoinListener* Home::finish(TaskRecord& task) noexcept {
+  for (Backoff backoff;; backoff.pause()) {
+    const Locked lock(lock_);
+    if (!is_unlocked_here(task)) continue;
+    evict_locked(task);
+    task.finished = true;
+    return std::exchange(task.listener, nullptr);
+  }
+}
+
+void Home::evict_locked(TaskRecord& task) noexcept {
+  if (next_to_visit_ == &task) next_to_visit_ = residents_.after(task);
+  residents_.remove(task);
+  population_.subtract();
+}
+
+void Home::unlock_and_wake() noexcept {
+  Sleeper* sleeper = std::exchange(sleeper_, nullptr);
+  wakers_.fetch_add(1, std::memory_order_relaxed);
+  lock_.unlock();
+  sleeper != nullptr ? sleeper->wake() : scheduler_->wake_thief();
+  wakers_.fetch_sub(1, std::memory_order_release);
+}
+
+std::size_t Home::steal_from(Home& victim) noexcept {
+  victim.lock_.lock();
+  Queue<TaskRecord> stolen = victim.queue_.steal();
+  victim.lock_.unlock();
+
+  std::size_t count = 0;
+  const Locked lock(lock_);
+  for (; TaskRecord* task = stolen.pop_front(); ++count) queue_.push_back(*task);
+  return count;
+}
+
+void Home::arm(Timer& timer, Clock::time_point time) noexcept {
+  lock_.lock();
+  timer.expiry_ = time;
+  timers_.insert(timer);
+  timer_count_.add();
+  if (time < next_expiry_.load(std::memory_order_relaxed)) {
+    next_expiry_.store(time, std::memory_order_relaxed);
+    if (sleeper_ != nullptr) return unlock_and_wake();
+  }
+  lock_.unlock();
+}
+
+bool Home::unlink_locked(Timer& timer) noexcept {
+  if (!timer.is_linked()) return false;
+  timers_.remove(timer);
+  timer_count_.subtract();
+  return true;
+}
+
+bool Home::try_disarm(Timer& timer) noexcept {
+  const Locked lock(lock_);
+  return unlink_locked(timer);
+}
+
+void Home::disarm(Timer& timer) noexcept {
+  for (Backoff backoff;; backoff.pause()) {
+    const Locked lock(lock_);
+    if (firing_ == &timer) continue;
+    unlink_locked(timer);
+    return;
+  }
+}
+
+void Home::fire_timers(Clock::time_point now) noexcept {
+  recent_time_.store(now, std::memory_order_relaxed);
+  if (now < next_expiry_.load(std::memory_order_relaxed)) return;
+  for (int fired = 0;; ++fired) {
+    Timer* timer = nullptr;
+    {
+      const Locked lock(lock_);
+      timer = firing_ = fired < most_timers_per_turn ? timers_.pop_expired(now) : nullptr;
+      if (timer == nullptr) {
+        next_expiry_.store(timers_.next_expiry(), std::memory_order_relaxed);
+        return;
+      }
+      timer_count_.subtract();
+    }
+    timer->on_expiry();
+  }
+}
+
+std::optional<Clock::time_point> Home::fall_asleep(Sleeper& sleeper, bool with_bound) noexcept {
+  const Locked lock(lock_);
+  if (std::exchange(interrupted_, false) || queue_.has_task(with_bound)) return std::nullopt;
+  sleeper_ = &sleeper;
+  const Clock::time_point next = timers_.next_expiry();
+  next_expiry_.store(next, std::memory_order_relaxed);
+  return next;
+}
+
+void Home::wake_up() noexcept {
+  const Locked lock(lock_);
+  sleeper_ = nullptr;
+}
+
+bool Home::rouse() noexcept {
+  lock_.lock();
+  if (sleeper_ == nullptr) {
+    lock_.unlock();
+    return false;
+  }
+  unlock_and_wake();
+  return true;
+}
+
+void Home::interrupt() noexcept {
+  {
+    const Locked lock(lock_);
+    interrupted_ = true;
+  }
+  rouse();
+}
+
+void Home::for_each_task(const std::function<void(TaskRecord&)>& visit) {
+  const std::scoped_lock one_visitor(visit_mutex_);
+  {
+    const Locked lock(lock_);
+    next_to_visit_ = residents_.front();
+  }
+  for (Backoff backoff;;) {
+    std::unique_lock lock(lock_);
+    TaskRecord* task = next_to_visit_;
+    if (task == nullptr) return;
+    if (!is_unlocked_here(*task)) {
+      lock.unlock();
+      backoff.pause();
+      continue;
+    }
+    task->locked.store(true, std::memory_order_relaxed);
+    next_to_visit_ = residents_.after(*task);
+    lock.unlock();
+
+    const TaskLock task_lock(*task, std::adopt_lock);
+    visit(*task);
+    backoff = {};
+  }
+}
+
+void Home::cancel_tasks() noexcept {
+  {
+    const Locked lock(lock_);
+    cancelling_ = true;
+  }
+  for_each_task([](TaskRecord& task) { CancelScope::cancel_locked(task, Errc::cancelled); });
+}
+
+}  // namespace netpark::detail

@@ -1,0 +1,91 @@
+#include <netpark/runtime/job.hpp>
+
+#include <cstdlib>
+#include <exception>
+#include <stdexcept>
+#include <string>
+
+#include <netpark/base/log.hpp>
+#include <netpark/runtime/detail/cancel_scope.hpp>
+
+#include "runtime/describe.hpp"
+#include "runtime/home.hpp"
+#include "runtime/scheduler.hpp"
+
+namespace netpark::detail {
+namespace {
+
+/// Takes the place of a `Job` that was dropped.
+class Reaper final : public JoinListener {
+ public:
+  void on_finished(TaskRecord& task) noexcept override {
+    if (const std::exception_ptr exception = task.take_exception()) {
+      log(LogLevel::error,
+          "unhandled exception in " + describe(task.origin) + ": " + describe(exception));
+      std::abort();
+    }
+    delete &task;
+  }
+};
+
+constinit Reaper reaper;
+
+}  // namespace
+
+constinit thread_local ThreadContext this_thread;
+
+void misuse(const char* what) { throw std::logic_error(what); }
+
+void rename_this_task(std::source_location function) noexcept {
+  const TaskLock lock(*this_thread.task);
+  this_thread.task->origin.function = function;
+}
+
+void launch(TaskRecord& task, Scheduler* scheduler, std::size_t worker) {
+  try {
+    (scheduler != nullptr ? *scheduler : Scheduler::current()).spawn(task, worker);
+  } catch (...) {
+    delete &task;
+    throw;
+  }
+}
+
+bool has_finished(TaskRecord& task) noexcept {
+  const TaskLock lock(task);
+  return task.finished;
+}
+
+void detach(TaskRecord& task) noexcept {
+  {
+    const TaskLock lock(task);
+    if (!task.finished) {
+      task.listener = &reaper;
+      return;
+    }
+  }
+  reaper.on_finished(task);
+}
+
+bool JoinWait::start() noexcept {
+  if (in_select() && fails_as_cancelled()) return true;
+  const TaskLock lock(*job_);
+  if (job_->finished) return true;
+  if (job_->listener != nullptr) {
+    log(LogLevel::error, "two tasks await the job of " + describe(job_->origin));
+    std::abort();
+  }
+  job_->listener = this;
+  return false;
+}
+
+void JoinWait::cancel(Errc reason) noexcept {
+  {
+    const TaskLock lock(*job_);
+    if (job_->listener != this) return;
+    if (!in_select()) return CancelScope::cancel_locked(*job_, reason);
+    job_->listener = nullptr;
+  }
+  complete_with(reason);
+}
+
+}  // namespace netpark::detail

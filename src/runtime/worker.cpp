@@ -1,0 +1,235 @@
+#include "runtime/worker.hpp"
+
+#include <algorithm>
+#include <mutex>
+
+#include <netpark/runtime/detail/io_wait.hpp>
+
+#include "base/pool.hpp"
+#include "runtime/resume_loop.hpp"
+#include "runtime/scheduler.hpp"
+
+namespace netpark::detail {
+namespace {
+
+using std::chrono::steady_clock;
+
+/// How long a busy worker goes without asking the kernel for events.
+constexpr std::chrono::microseconds poll_interval{100};
+
+void deliver_all(poll::Operations finished) noexcept {
+  while (poll::Operation* operation = finished.pop_front()) IoWait::deliver(*operation);
+}
+
+}  // namespace
+
+Worker::Worker(Scheduler& scheduler, std::size_t index)
+    : scheduler_(scheduler),
+      index_(index),
+      driver_(scheduler.options().io_uring),
+      home_(Home::lease(&scheduler, scheduler.shares_tasks())) {
+  account(0, {});
+}
+
+void Worker::run() {
+  while (!serve(founder_)) take_back();
+}
+
+void Worker::stand_in(WorkerThread& spare) {
+  serve(spare);
+  scheduler_.close_if_drained();  // Its stuck task may have been the last.
+}
+
+void Worker::retire() noexcept { deliver_all(driver_.retire()); }
+
+bool Worker::serve(WorkerThread& self) {
+  const ContextScope context({.home = home_.get(),
+                              .scheduler = &scheduler_,
+                              .worker = this,
+                              .worker_thread = &self,
+                              .virtual_now = scheduler_.virtual_now()});
+  const bool is_founder = &self == &founder_;
+  {
+    const Locked lock(home_->lock());
+    self.id = sys::this_thread_id();
+  }
+  now_ = steady_clock::now();
+  for (;;) {
+    home_->fire_timers(scheduler_.virtual_now() != nullptr ? Clock::now() : now_);
+    if (driver_.has_work()) {
+      deliver_all(driver_.collect());
+      now_ = steady_clock::now();
+    }
+
+    if (home_->queue().has_task(is_founder)) {
+      const std::optional<unsigned> tasks = run_tasks(self, pacer_.stride());
+      if (!tasks) return false;
+      const RealTime started = std::exchange(now_, steady_clock::now());
+      account(*tasks, now_ - started);
+    }
+
+    if (home_->population() == 0) scheduler_.close_if_drained();
+    if (is_founder ? scheduler_.is_closed() : hand_back()) return is_founder;
+    trim_pool();
+    if (!has_work(is_founder) && !steal()) {
+      idle(is_founder);
+    } else if (now_ - last_poll_ >= poll_interval) {
+      poll(std::chrono::nanoseconds::zero());
+    }
+  }
+}
+
+std::optional<unsigned> Worker::run_tasks(WorkerThread& self, unsigned most) noexcept {
+  ThreadContext& thread = this_thread;
+  Home& home = *home_;
+  nudged_.store(false, std::memory_order_relaxed);
+  for (unsigned count = 0;; ++count) {
+    TaskRecord* task = nullptr;
+    bool settled = false;
+    {
+      const Locked lock(home.lock());
+      if (holder_ != &self) return std::nullopt;
+      if (count < most && !nudged_.load(std::memory_order_relaxed)) {
+        task = home.pop_locked(&self == &founder_, settled);
+      }
+      if (task == nullptr) {
+        state_.set(in_runtime);
+        return count;
+      }
+      state_.set(++tasks_run_);
+      running_ = task->origin;
+    }
+    if (!settled) home.settle(*task);
+
+    thread.task = task;
+    thread.budget = task_budget;
+    const bool ended = resume(thread, *task, home);
+    thread.task = nullptr;
+    if (!ended) continue;
+    if (JoinListener* listener = home.finish(*task)) listener->on_finished(*task);
+  }
+}
+
+void Worker::account(unsigned tasks, std::chrono::nanoseconds elapsed) noexcept {
+  if (tasks != 0) pacer_.record(tasks, elapsed);
+  if (!scheduler_.shares_tasks()) return;
+  // With no monitor, nothing else would free the tasks that are queued behind a stuck one.
+  home_->set_sharing(scheduler_.options().monitor.enabled ? pacer_.sharing() : Sharing::at_once);
+  if (home_->offers_tasks() && home_->queue().size() > 1) scheduler_.wake_thief();
+}
+
+bool Worker::has_work(bool is_founder) const noexcept {
+  return driver_.has_work() || home_->queue().has_task(is_founder);
+}
+
+void Worker::poll(poll::Timeout timeout) {
+  driver_.wait(timeout);
+  last_poll_ = now_ = steady_clock::now();
+}
+
+bool Worker::steal() noexcept {
+  Home* victim = scheduler_.find_victim(*this);
+  const std::size_t stolen = victim != nullptr ? home_->steal_from(*victim) : 0;
+  steals_.add(stolen);
+  return stolen != 0;
+}
+
+void Worker::idle(bool is_founder) {
+  if (poll_busily(is_founder)) return;
+  const std::optional<Clock::time_point> next_timer = home_->fall_asleep(*this, is_founder);
+  if (!next_timer) return;
+  idle_.store(true, std::memory_order_relaxed);
+  scheduler_.enter_idle();
+
+  // A worker that offered tasks before we counted as idle did not wake us.
+  const bool missed_offer = scheduler_.find_victim(*this) != nullptr;
+  poll(missed_offer ? std::chrono::nanoseconds::zero() : time_to_sleep(*next_timer));
+
+  idle_.store(false, std::memory_order_relaxed);
+  home_->wake_up();
+  scheduler_.leave_idle();
+  if (scheduler_.can_skip_to(*next_timer) && !has_work(is_founder)) scheduler_.skip_to(*next_timer);
+}
+
+bool Worker::poll_busily(bool is_founder) {
+  const auto limit = saturate(scheduler_.options().busy_poll);
+  for (const RealTime started = now_; now_ - started < limit;) {
+    poll(std::chrono::nanoseconds::zero());
+    home_->fire_timers(Clock::now());
+    if (has_work(is_founder) || steal()) return true;
+    if (scheduler_.is_closed() || founder_is_back_.load(std::memory_order_relaxed)) break;
+  }
+  return false;
+}
+
+poll::Timeout Worker::time_to_sleep(Clock::time_point next_timer) {
+  if (scheduler_.can_skip_to(next_timer)) return std::chrono::nanoseconds::zero();
+  RealTime until = next_trim_;
+  if (scheduler_.virtual_now() == nullptr) {
+    until = std::min(until, next_timer);
+  } else if (next_timer <= Clock::now()) {
+    until = now_;
+  }
+  if (until == RealTime::max()) return std::nullopt;
+  return std::max(until - now_, std::chrono::nanoseconds::zero());
+}
+
+void Worker::trim_pool() noexcept {
+  if (now_ >= next_trim_) {
+    pool::trim();
+    next_trim_ = RealTime::max();
+  }
+  if (next_trim_ == RealTime::max() && pool::wants_trim()) next_trim_ = now_ + pool::trim_period;
+}
+
+bool Worker::try_batch(poll::Operation& operation) noexcept {
+  const Locked lock(home_->lock());
+  if (holder_ != this_thread.worker_thread) return false;
+  driver_.start(operation);
+  return true;
+}
+
+std::optional<Worker::Stuck> Worker::inspect(std::uint64_t task_number) noexcept {
+  const Locked lock(home_->lock());
+  if (state_.get() != task_number) return std::nullopt;
+  return Stuck{holder_->id, running_};
+}
+
+bool Worker::take_over(std::uint64_t task_number, WorkerThread& spare) noexcept {
+  const Locked lock(home_->lock());
+  if (state_.get() != task_number) return false;
+  state_.set(in_runtime);
+  holder_ = &spare;
+  return true;
+}
+
+// Fibers can run only on the founder, so it always returns to its worker.
+void Worker::take_back() {
+  for (;;) {
+    {
+      const Locked lock(home_->lock());
+      const bool is_free = holder_ == &founder_ || state_.get() != in_runtime;
+      founder_is_back_.store(!is_free, std::memory_order_relaxed);
+      if (is_free) {
+        state_.set(in_runtime);
+        holder_ = &founder_;
+        return;
+      }
+    }
+    home_->interrupt();
+    // The stand-in may enter a long task before it looks up, and then we take the worker from it.
+    founder_parker_.sleep(steady_clock::now() + poll_interval);
+  }
+}
+
+bool Worker::hand_back() noexcept {
+  if (!founder_is_back_.load(std::memory_order_relaxed)) return false;
+  {
+    const Locked lock(home_->lock());
+    holder_ = &founder_;
+  }
+  founder_parker_.wake();
+  return true;
+}
+
+}  // namespace netpark::detail
