@@ -1,0 +1,216 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include <netpark/base/detail/intrusive_list.hpp>
+#include <netpark/base/detail/pool.hpp>
+#include <netpark/runtime/detail/biased_lock.hpp>
+#include <netpark/runtime/detail/wait.hpp>
+
+namespace netpark::detail {
+
+/// The part of a channel that does not depend on its item type.
+class ChannelCore : public pool::Allocated {
+ public:
+  ChannelCore(const ChannelCore&) = delete;
+  ChannelCore& operator=(const ChannelCore&) = delete;
+
+  void retain() noexcept {
+    const Locked lock(lock_);
+    ++users_;
+  }
+  void release() noexcept {
+    lock_.lock();
+    const bool last = --users_ == 0;
+    lock_.unlock();
+    if (last) delete this;
+  }
+
+  void close() noexcept;
+  [[nodiscard]] bool is_closed() const noexcept;
+  [[nodiscard]] std::size_t size() const noexcept;
+  [[nodiscard]] std::size_t capacity() const noexcept { return capacity_; }
+
+ protected:
+  friend class ChannelWait;
+
+  explicit ChannelCore(std::size_t capacity) noexcept : capacity_(capacity) {}
+  virtual ~ChannelCore() = default;
+
+  mutable BiasedLock lock_;  // Guards all that follows.
+  List<Wait> senders_;
+  List<Wait> receivers_;
+  const std::size_t capacity_;
+  std::size_t first_ = 0;
+  std::size_t size_ = 0;
+  std::size_t users_ = 1;
+  bool closed_ = false;
+};
+
+/// A send or a receive. It keeps its channel alive once it has been moved or has had to wait; until
+/// then the handle that made it does, which spares the ready path a count.
+class ChannelWait : public Wait {
+ public:
+  static constexpr bool selectable = true;
+
+  void cancel(Errc reason) noexcept final;
+  void mark_closed() noexcept { set_interruption(Errc::closed); }
+
+  /// The caller holds the channel's lock.
+  void enlist() noexcept {
+    if (!std::exchange(retains_, true)) ++channel_->users_;
+    queue().push_back(*this);
+    waiting_ = true;
+  }
+  void delist() noexcept {
+    queue().remove(*this);
+    waiting_ = false;
+  }
+
+ protected:
+  ChannelWait(WaitKind kind, ChannelCore& channel) noexcept : Wait(kind), channel_(&channel) {}
+  ChannelWait(ChannelWait&& other) noexcept
+      : Wait(std::move(other)), retains_(true), channel_(other.channel_) {
+    if (!std::exchange(other.retains_, false)) channel_->retain();
+  }
+  ~ChannelWait() {
+    if (retains_) channel_->release();
+  }
+
+  [[nodiscard]] ChannelCore& channel() const noexcept { return *channel_; }
+
+ private:
+  [[nodiscard]] List<Wait>& queue() const noexcept {
+    return waits_for() == WaitKind::send ? channel_->senders_ : channel_->receivers_;
+  }
+
+  bool retains_ = false;
+  bool waiting_ = false;
+  ChannelCore* channel_;
+};
+
+template <class T>
+class SendWait : public ChannelWait {
+ public:
+  [[nodiscard]] virtual T& item() noexcept = 0;
+
+ protected:
+  explicit SendWait(ChannelCore& channel) noexcept : ChannelWait(WaitKind::send, channel) {}
+  SendWait(SendWait&&) noexcept = default;
+  ~SendWait() = default;
+};
+
+template <class T>
+class ReceiveWait : public ChannelWait {
+ public:
+  std::optional<T> item;
+
+ protected:
+  explicit ReceiveWait(ChannelCore& channel) noexcept : ChannelWait(WaitKind::receive, channel) {}
+  ReceiveWait(ReceiveWait&&) noexcept = default;
+  ~ReceiveWait() = default;
+};
+
+enum class Exchange : std::uint8_t {
+  done,
+  closed,
+  blocked,
+  lost,  ///< Another branch of the caller's `select` has won.
+};
+
+/// Items go straight from a sender to a waiting receiver, or else through a ring.
+template <class T>
+class ChannelState final : public ChannelCore {
+ public:
+  explicit ChannelState(std::size_t capacity)
+      : ChannelCore(capacity),
+        ring_(capacity != 0 ? std::allocator<T>().allocate(capacity) : nullptr) {}
+  ~ChannelState() override {
+    for (std::size_t index = 0; index < size_; ++index) std::destroy_at(slot(index));
+    if (ring_ != nullptr) std::allocator<T>().deallocate(ring_, capacity_);
+  }
+
+  /// Moves from `item` only if `done`. If `blocked`, it enlists `waiter`, where there is one.
+  Exchange send(T& item, ChannelWait* waiter, bool is_last = false) noexcept {
+    ChannelWait* receiver = nullptr;
+    {
+      const Locked lock(lock_);
+      if (closed_) return Exchange::closed;
+      if (!find_partner(receivers_, waiter, receiver)) return Exchange::lost;
+      if (receiver != nullptr) {
+        static_cast<ReceiveWait<T>*>(receiver)->item.emplace(std::move(item));
+      } else if (size_ == capacity_) {
+        return block(waiter);
+      } else if (waiter == nullptr || waiter->claim()) {
+        std::construct_at(slot(size_++), std::move(item));
+      } else {
+        return Exchange::lost;
+      }
+      closed_ = is_last;
+    }
+    if (receiver != nullptr) receiver->complete();
+    return Exchange::done;
+  }
+
+  Exchange receive(std::optional<T>& item, ChannelWait* waiter) noexcept {
+    ChannelWait* sender = nullptr;
+    {
+      const Locked lock(lock_);
+      if (size_ != 0) {
+        if (waiter != nullptr && !waiter->claim()) return Exchange::lost;
+        item.emplace(std::move(*slot(0)));
+        std::destroy_at(slot(0));
+        first_ = first_ + 1 == capacity_ ? 0 : first_ + 1;
+        --size_;
+        find_partner(senders_, nullptr, sender);
+        if (sender != nullptr) std::construct_at(slot(size_++), std::move(item_of(sender)));
+      } else {
+        if (closed_) return Exchange::closed;
+        if (!find_partner(senders_, waiter, sender)) return Exchange::lost;
+        if (sender == nullptr) return block(waiter);
+        item.emplace(std::move(item_of(sender)));
+      }
+    }
+    if (sender != nullptr) sender->complete();
+    return Exchange::done;
+  }
+
+ private:
+  [[nodiscard]] T* slot(std::size_t index) const noexcept {
+    const std::size_t place = first_ + index;
+    return ring_ + (place < capacity_ ? place : place - capacity_);
+  }
+
+  static T& item_of(ChannelWait* sender) noexcept {
+    return static_cast<SendWait<T>*>(sender)->item();
+  }
+
+  static Exchange block(ChannelWait* waiter) noexcept {
+    if (waiter != nullptr) waiter->enlist();
+    return Exchange::blocked;
+  }
+
+  /// Claims and delists the first of `queue` that is still free. False if `self` has lost.
+  static bool find_partner(List<Wait>& queue, Wait* self, ChannelWait*& partner) noexcept {
+    for (Wait* other = queue.front(); other != nullptr; other = queue.after(*other)) {
+      const Wait::Match match = self != nullptr  ? self->claim_with(*other)
+                                : other->claim() ? Wait::Match::made
+                                                 : Wait::Match::partner_unavailable;
+      if (match == Wait::Match::lost) return false;
+      if (match == Wait::Match::made) {
+        partner = static_cast<ChannelWait*>(other);
+        partner->delist();
+        break;
+      }
+    }
+    return true;
+  }
+
+  T* const ring_;
+};
+
+}  // namespace netpark::detail

@@ -1,0 +1,187 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <tuple>
+#include <type_traits>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include <netpark/runtime/task.hpp>
+#include <netpark/sync/detail/race.hpp>
+
+namespace netpark {
+
+/// A branch of `select` that may be switched off; see `when`.
+template <class Operation>
+struct [[nodiscard]] Switched {
+  bool enabled;
+  Operation operation;
+};
+
+/// The branch of a range that won, and what it gave.
+template <class Value>
+struct Selected {
+  std::size_t index;
+  Value value;
+};
+
+namespace detail {
+
+template <class Operation>
+Operation& operation_of(Operation& branch) noexcept {
+  return branch;
+}
+template <class Operation>
+Operation& operation_of(Switched<Operation>& branch) noexcept {
+  return branch.operation;
+}
+
+template <class Operation>
+bool is_enabled(const Operation& /*branch*/) noexcept {
+  return true;
+}
+template <class Operation>
+bool is_enabled(const Switched<Operation>& branch) noexcept {
+  return branch.enabled;
+}
+
+/// A reference to the operation itself, or a job's awaiter.
+template <class Operation>
+using BranchAwaiter = decltype(awaiter_of(operation_of(std::declval<Operation&>())));
+
+template <class Awaiter>
+auto value_of_branch(Awaiter& awaiter) {
+  if constexpr (requires { awaiter.select_resume(); }) {
+    return awaiter.select_resume();
+  } else {
+    return awaiter.await_resume();
+  }
+}
+
+template <class Operation>
+using BranchValue = decltype(value_of_branch(std::declval<BranchAwaiter<Operation>&>()));
+
+template <class Awaiter>
+Branch make_branch(Awaiter& awaiter, std::size_t index, bool enabled) {
+  if constexpr (requires { awaiter.check_awaitable(); }) {
+    if (enabled) awaiter.check_awaitable();
+  }
+  return {&awaiter, index, enabled};
+}
+
+template <class Variant, std::size_t index = 0, class Awaiters>
+Variant value_at(Awaiters& awaiters, std::size_t winner) {
+  if constexpr (index + 1 < std::tuple_size_v<Awaiters>) {
+    if (winner != index) return value_at<Variant, index + 1>(awaiters, winner);
+  }
+  return Variant(std::in_place_index<index>, value_of_branch(std::get<index>(awaiters)));
+}
+
+template <bool impatient, class Value>
+using SelectValue = std::conditional_t<impatient, std::optional<Value>, Value>;
+
+}  // namespace detail
+
+/// What `select` takes: a send, a receive, a sleep, a tick, a `Job`, an `accept`, a read,
+/// `readable`, or a wait for an event, a permit or a signal. Not a `Task` or a write, which cannot
+/// be undone.
+template <class Operation>
+concept Selectable =
+    requires { requires std::remove_reference_t<detail::BranchAwaiter<Operation>>::selectable; };
+
+namespace detail {
+
+template <bool impatient, class... Operations>
+struct SelectAmong {
+  using Variant = std::variant<BranchValue<Operations>...>;
+
+  template <std::size_t... indexes>
+  static Task<SelectValue<impatient, Variant>> run(std::index_sequence<indexes...> /*unused*/,
+                                                   Operations... operations) {
+    std::tuple<BranchAwaiter<Operations>...> awaiters(awaiter_of(operation_of(operations))...);
+    std::array branches{
+        make_branch(std::get<indexes>(awaiters), indexes, is_enabled(operations))...};
+    Race race(branches, impatient);
+    while (!race.is_over()) co_await race;
+    if constexpr (impatient) {
+      if (race.winning_branch() == nullptr) co_return std::nullopt;
+    }
+    co_return value_at<Variant>(awaiters, race.winning_branch()->index);
+  }
+};
+
+/// `Range` is a vector that the frame owns, or a reference to one.
+template <bool impatient, class Operation, class Range>
+Task<SelectValue<impatient, Selected<BranchValue<Operation>>>> select_in(Range operations) {
+  using Awaiter = std::remove_reference_t<BranchAwaiter<Operation>>;
+  if (operations.empty() && !impatient) misuse("netpark::select needs at least one branch");
+
+  std::vector<Awaiter> job_awaiters;
+  std::vector<Branch> branches;
+  branches.reserve(operations.size());
+  for (Operation& operation : operations) {
+    if constexpr (std::is_reference_v<BranchAwaiter<Operation>>) {
+      branches.push_back(
+          make_branch(operation_of(operation), branches.size(), is_enabled(operation)));
+    } else {
+      job_awaiters.reserve(operations.size());
+      Awaiter& awaiter = job_awaiters.emplace_back(awaiter_of(operation_of(operation)));
+      branches.push_back(make_branch(awaiter, branches.size(), is_enabled(operation)));
+    }
+  }
+  Race race(branches, impatient);
+  while (!race.is_over()) co_await race;
+  const Branch* winner = race.winning_branch();
+  if constexpr (impatient) {
+    if (winner == nullptr) co_return std::nullopt;
+  }
+  co_return Selected{winner->index, value_of_branch(static_cast<Awaiter&>(*winner->wait))};
+}
+
+}  // namespace detail
+
+/// Waits for the first of several operations, and gives its `Result` in a variant, by position. The
+/// others have taken nothing, and a job that loses runs on. Among several that are ready, the
+/// choice is random. If the task is cancelled, one of the branches gives that error.
+template <Selectable... Operations>
+  requires(sizeof...(Operations) > 0)
+auto select(Operations&&... operations) {
+  return detail::SelectAmong<false, Operations...>::run(std::index_sequence_for<Operations...>(),
+                                                        std::forward<Operations>(operations)...);
+}
+
+/// `select`, but it gives `std::nullopt` rather than wait.
+template <Selectable... Operations>
+  requires(sizeof...(Operations) > 0)
+auto try_select(Operations&&... operations) {
+  return detail::SelectAmong<true, Operations...>::run(std::index_sequence_for<Operations...>(),
+                                                       std::forward<Operations>(operations)...);
+}
+
+/// `select` over any number of operations of one type; it gives a `Selected`. A vector that is
+/// moved in is used up. One that is borrowed is for jobs, whose losers can be awaited later.
+template <Selectable Operation>
+auto select(std::vector<Operation>&& operations) {
+  return detail::select_in<false, Operation, std::vector<Operation>>(std::move(operations));
+}
+template <Selectable Operation>
+  requires(!std::is_reference_v<detail::BranchAwaiter<Operation>>)
+auto select(std::vector<Operation>& jobs) {
+  return detail::select_in<false, Operation, std::vector<Operation>&>(jobs);
+}
+template <Selectable Operation>
+auto try_select(std::vector<Operation>&& operations) {
+  return detail::select_in<true, Operation, std::vector<Operation>>(std::move(operations));
+}
+
+/// A branch that takes part only if `enabled`, as a nil channel does not in Go. With every branch
+/// off, `select` waits to be cancelled.
+template <Selectable Operation>
+Switched<Operation> when(bool enabled, Operation&& operation) {
+  return {enabled, std::forward<Operation>(operation)};
+}
+
+}  // namespace netpark

@@ -1,0 +1,127 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <utility>
+
+#include <netpark/base/detail/intrusive_list.hpp>
+#include <netpark/base/error.hpp>
+#include <netpark/runtime/detail/biased_lock.hpp>
+#include <netpark/runtime/detail/wait.hpp>
+
+namespace netpark {
+
+/// A number of permits, which tasks get in the order that they asked. Any thread may use it. It
+/// must outlive its waits and its permits.
+class Semaphore {
+ public:
+  /// Gives its permits back when it is destroyed.
+  class [[nodiscard]] Permit {
+   public:
+    Permit() = default;
+    Permit(Permit&& other) noexcept
+        : semaphore_(std::exchange(other.semaphore_, nullptr)), count_(other.count_) {}
+    Permit& operator=(Permit other) noexcept {
+      std::swap(semaphore_, other.semaphore_);
+      std::swap(count_, other.count_);
+      return *this;
+    }
+    ~Permit() { release(); }
+
+    /// Gives them back now.
+    void release() noexcept {
+      if (semaphore_ != nullptr) std::exchange(semaphore_, nullptr)->release(count_);
+    }
+    /// Never gives them back.
+    void forget() noexcept { semaphore_ = nullptr; }
+
+   private:
+    friend class Semaphore;
+    Permit(Semaphore& semaphore, std::size_t count) noexcept
+        : semaphore_(&semaphore), count_(count) {}
+
+    Semaphore* semaphore_ = nullptr;
+    std::size_t count_ = 0;
+  };
+
+  /// A place in the queue, which nothing cancels.
+  class Waiter : public detail::Wait {
+   public:
+    bool try_now() noexcept final { return semaphore_.take(count_); }
+    bool start() noexcept override;
+    void cancel(Errc /*reason*/) noexcept override {}
+
+   protected:
+    Waiter(detail::WaitKind kind, Semaphore& semaphore, std::size_t count) noexcept
+        : Wait(kind), semaphore_(semaphore), count_(count) {}
+    Waiter(Waiter&&) noexcept = default;
+    ~Waiter() = default;
+
+    Permit permit() const noexcept { return {semaphore_, count_}; }
+    /// True if it was still waiting.
+    bool leave_queue() noexcept;
+
+   private:
+    friend class Semaphore;
+
+    bool waiting_ = false;
+    Semaphore& semaphore_;
+    std::size_t count_;
+  };
+
+  class [[nodiscard]] AcquireOperation final : public Waiter {
+   public:
+    static constexpr bool selectable = true;
+
+    AcquireOperation(Semaphore& semaphore, std::size_t count) noexcept
+        : Waiter(detail::WaitKind::semaphore, semaphore, count) {}
+
+    bool await_ready() noexcept { return may_skip_waiting() && try_now(); }
+    bool start() noexcept override { return fails_as_cancelled() || Waiter::start(); }
+    void cancel(Errc reason) noexcept override {
+      if (leave_queue()) complete_with(reason);
+    }
+    Result<Permit> await_resume() const {
+      if (interrupted()) return interruption_error();
+      return permit();
+    }
+  };
+
+  explicit Semaphore(std::size_t permits) noexcept : available_(permits) {}
+
+  /// Waits for `count` permits at once. Fails with `cancelled` or `timeout`, and has then taken
+  /// none.
+  AcquireOperation acquire(std::size_t count = 1) noexcept { return {*this, count}; }
+
+  /// Never waits, and never goes before a task that is waiting.
+  [[nodiscard]] std::optional<Permit> try_acquire(std::size_t count = 1) noexcept {
+    return take(count) ? std::optional(Permit(*this, count)) : std::nullopt;
+  }
+
+  /// Adds permits. A `Permit` does this by itself.
+  void release(std::size_t count = 1) noexcept {
+    lock_.lock();
+    available_ += count;
+    waiters_.empty() ? lock_.unlock() : grant_and_unlock();
+  }
+
+  [[nodiscard]] std::size_t available() const noexcept {
+    const detail::Locked lock(lock_);
+    return available_;
+  }
+
+ private:
+  bool take(std::size_t count) noexcept {
+    const detail::Locked lock(lock_);
+    if (!waiters_.empty() || available_ < count) return false;
+    available_ -= count;
+    return true;
+  }
+  void grant_and_unlock() noexcept;
+
+  mutable detail::BiasedLock lock_;
+  std::size_t available_;
+  detail::List<detail::Wait> waiters_;
+};
+
+}  // namespace netpark
