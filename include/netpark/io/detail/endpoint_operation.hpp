@@ -1,0 +1,71 @@
+#pragma once
+
+#include <utility>
+
+#include <netpark/base/error.hpp>
+#include <netpark/poll/detail/operation.hpp>
+#include <netpark/runtime/detail/io_wait.hpp>
+
+namespace netpark::detail {
+
+class Endpoint;
+
+/// A counted handle to a connection or a listener. The last one closes it.
+class EndpointHandle {
+ public:
+  EndpointHandle() = default;
+  /// Takes over the count that a new endpoint starts with.
+  explicit EndpointHandle(Endpoint* endpoint) noexcept : endpoint_(endpoint) {}
+  EndpointHandle(const EndpointHandle& other) noexcept;
+  EndpointHandle(EndpointHandle&& other) noexcept
+      : endpoint_(std::exchange(other.endpoint_, nullptr)) {}
+  EndpointHandle& operator=(EndpointHandle other) noexcept {
+    std::swap(endpoint_, other.endpoint_);
+    return *this;
+  }
+  ~EndpointHandle() {
+    if (endpoint_ != nullptr) release();
+  }
+
+  [[nodiscard]] Endpoint* get() const noexcept { return endpoint_; }
+  friend bool operator==(const EndpointHandle&, const EndpointHandle&) = default;
+
+ private:
+  void release() noexcept;
+
+  Endpoint* endpoint_ = nullptr;
+};
+
+/// A read, write, accept or connect. It keeps its endpoint's memory alive, but not open.
+class EndpointOperation : public IoWait {
+ public:
+  bool start() noexcept final;
+  void cancel(Errc reason) noexcept final;
+
+  [[nodiscard]] Endpoint& endpoint() const noexcept { return *endpoint_; }
+
+ protected:
+  /// With no endpoint, it fails with `closed`.
+  EndpointOperation(Endpoint* endpoint, WaitKind waiting, poll::Operation operation) noexcept;
+  EndpointOperation(EndpointOperation&& other) noexcept;
+  ~EndpointOperation();
+
+  [[nodiscard]] bool succeeded() const noexcept {
+    return !interrupted() && status == Status::succeeded;
+  }
+  [[nodiscard]] std::unexpected<Error> failure() const;
+
+ private:
+  friend class Endpoint;
+  friend class Stream;
+  class DeadlineTimer;
+
+  void on_io_finished() noexcept final;
+
+  Endpoint* endpoint_;
+  DeadlineTimer* timer_ = nullptr;   // Only an operation that meets a deadline has one.
+  Kind deferred_kind_ = Kind::peek;  // What a read in a `select` is, while it only peeks.
+  bool in_lane_ = false;
+};
+
+}  // namespace netpark::detail

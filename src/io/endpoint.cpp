@@ -1,0 +1,190 @@
+#include "io/endpoint.hpp"
+
+#include <utility>
+
+#include "io/deadline_timer.hpp"
+
+namespace netpark::detail {
+namespace {
+
+using Status = poll::Operation::Status;
+
+EndpointOperation* as_operation(Wait* wait) noexcept {
+  return static_cast<EndpointOperation*>(wait);
+}
+
+/// Unlike `kind`, which the transport may be changing, this is safe to read at any time.
+poll::Direction lane_of(const Wait& operation) noexcept {
+  const WaitKind kind = operation.waits_for();
+  return kind == WaitKind::write || kind == WaitKind::dial ? poll::outbound : poll::inbound;
+}
+
+}  // namespace
+
+void Endpoint::drop_handle() noexcept {
+  if (handles_.fetch_sub(1, std::memory_order_acq_rel) != 1) return;
+  close(Closing::gracefully);
+  drop_reference();
+}
+
+bool Endpoint::submit(Operation& operation) noexcept {
+  const poll::Direction direction = lane_of(operation);
+  Lane& lane = lanes_[direction];
+  {
+    const Locked lock(lock_);
+    const Deadline deadline = lane.deadline.load(std::memory_order_relaxed);
+    if (state_ != State::open || deadline.has_passed()) {
+      operation.set_interruption(state_ != State::open ? Errc::closed : Errc::timeout);
+      return true;
+    }
+    if (direction == poll::outbound && writing_ != Writing::open) {
+      return operation.fail(std::errc::broken_pipe);
+    }
+    if (!deadline.is_never()) set_timer_locked(operation, deadline.time());
+    lane.operations.push_back(operation);
+    operation.in_lane_ = true;
+    if (lane.operations.front() != &operation) return false;
+  }
+  if (!drive(operation)) return false;
+  Operation* next = retire(operation);
+  if (next != nullptr) restart(*next);
+  return true;
+}
+
+bool Endpoint::drive(Operation& operation) noexcept {
+  while (begin(operation)) {
+    if (is_over(operation)) return true;
+  }
+  return false;
+}
+
+void Endpoint::on_finished(Operation& operation) noexcept {
+  if (is_over(operation) || drive(operation)) conclude(&operation);
+}
+
+void Endpoint::restart(Operation& operation) noexcept {
+  if (drive(operation)) conclude(&operation);
+}
+
+void Endpoint::conclude(Operation* operation) noexcept {
+  do {
+    // Once it is complete, only its successor keeps this endpoint alive.
+    std::exchange(operation, retire(*operation))->complete();
+  } while (operation != nullptr && drive(*operation));
+}
+
+EndpointOperation* Endpoint::retire(Operation& operation) noexcept {
+  List<Wait>& lane = lanes_[lane_of(operation)].operations;
+  lock_.lock();
+  lane.remove(operation);
+  operation.in_lane_ = false;
+  // An operation that was too far along to be stopped delivers what it has.
+  if (operation.status != Status::abandoned) operation.set_interruption(not_cancelled);
+  Operation* next = as_operation(lane.front());
+  state_ == State::open&& writing_ != Writing::ending ? lock_.unlock() : wind_down_and_unlock();
+  return next;
+}
+
+void Endpoint::wind_down_and_unlock() noexcept {
+  const bool has_writers = !lanes_[poll::outbound].operations.empty();
+  if (writing_ == Writing::ending && !has_writers && state_ == State::open) {
+    writing_ = Writing::ending_now;
+    lock_.unlock();
+    end_writing();
+    lock_.lock();
+    writing_ = Writing::ended;
+  }
+  const bool is_unused =
+      !has_writers && lanes_[poll::inbound].operations.empty() && writing_ != Writing::ending_now;
+  const bool releases = state_ == State::closing && is_unused;
+  if (releases) state_ = State::released;
+  lock_.unlock();
+  if (releases) release(closing_);
+}
+
+void Endpoint::stop_locked(Operation& operation, Errc reason, Stopped& stopped) noexcept {
+  if (!operation.in_lane_ || operation.interrupted()) return;
+  operation.set_interruption(reason);
+  const poll::Direction direction = lane_of(operation);
+  List<Wait>& lane = lanes_[direction].operations;
+  if (lane.front() != &operation) {
+    lane.remove(operation);
+    operation.in_lane_ = false;
+    stopped.queued.push_back(operation);
+  } else if (withdraw(operation)) {
+    stopped.withdrawn[direction] = &operation;
+  }
+}
+
+void Endpoint::complete(Stopped& stopped) noexcept {
+  for (Operation* operation : stopped.withdrawn) {
+    if (operation != nullptr) on_finished(*operation);
+  }
+  complete_all(stopped.queued);
+}
+
+void Endpoint::interrupt(Operation& operation, Errc reason) noexcept {
+  Stopped stopped;
+  {
+    const Locked lock(lock_);
+    stop_locked(operation, reason, stopped);
+  }
+  complete(stopped);
+}
+
+void Endpoint::enforce_deadline(poll::Direction direction, Operation* only) noexcept {
+  Stopped stopped;
+  {
+    const Locked lock(lock_);
+    Lane& lane = lanes_[direction];
+    const Deadline deadline = lane.deadline.load(std::memory_order_relaxed);
+    Wait* next = only != nullptr ? only : lane.operations.front();
+    if (next == nullptr || !as_operation(next)->in_lane_ || deadline.is_never()) return;
+    const bool has_passed = deadline.has_passed();
+    while (Operation* operation = as_operation(next)) {
+      next = only != nullptr ? nullptr : lane.operations.after(*operation);
+      has_passed ? stop_locked(*operation, Errc::timeout, stopped)
+                 : set_timer_locked(*operation, deadline.time());
+    }
+  }
+  complete(stopped);
+}
+
+void Endpoint::set_timer_locked(Operation& operation, Clock::time_point deadline) noexcept {
+  // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new)
+  if (operation.timer_ == nullptr) operation.timer_ = new Operation::DeadlineTimer(operation);
+  operation.timer_->try_disarm();
+  operation.timer_->arm(operation.task(), deadline);
+}
+
+void Endpoint::close(Closing how) noexcept {
+  Stopped stopped;
+  lock_.lock();
+  if (state_ != State::open) return lock_.unlock();
+  state_ = State::closing;
+  closing_ = how;
+  for (Lane& lane : lanes_) {
+    for (Wait* next = lane.operations.front(); Operation* operation = as_operation(next);) {
+      next = lane.operations.after(*operation);
+      stop_locked(*operation, Errc::closed, stopped);
+    }
+  }
+  wind_down_and_unlock();
+  complete(stopped);
+}
+
+bool Endpoint::close_write() noexcept {
+  lock_.lock();
+  const bool is_open = state_ == State::open;
+  if (writing_ == Writing::open) writing_ = Writing::ending;
+  wind_down_and_unlock();
+  return is_open;
+}
+
+std::intptr_t Endpoint::native_handle() noexcept {
+  sys::Handle handle = sys::Handle::none;
+  if_open([&handle](sys::Handle open) { handle = open; });
+  return std::to_underlying(handle);
+}
+
+}  // namespace netpark::detail

@@ -1,0 +1,127 @@
+#pragma once
+
+// The half of the `Conn` contract that is the same on every transport, and for listeners too:
+// queueing, deadlines, cancellation and closing.
+//
+// Each direction has a lane of operations. Only the first is with the transport; the rest wait
+// their turn, so writes never interleave. An operation leaves its lane exactly once, and whoever
+// takes it out completes it. The transport is released when the endpoint is closed and both lanes
+// are empty, so a descriptor's number is never reused under an operation.
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+
+#include <netpark/base/address.hpp>
+#include <netpark/base/detail/intrusive_list.hpp>
+#include <netpark/base/detail/pool.hpp>
+#include <netpark/base/detail/spin_lock.hpp>
+#include <netpark/io/detail/endpoint_operation.hpp>
+#include <netpark/runtime/clock.hpp>
+
+#include "sys/socket.hpp"
+
+namespace netpark::detail {
+
+class Endpoint : public pool::Allocated {
+ public:
+  using Operation = EndpointOperation;
+  enum class Closing : std::uint8_t { gracefully, by_reset };
+
+  Endpoint(const Endpoint&) = delete;
+  Endpoint& operator=(const Endpoint&) = delete;
+
+  void add_handle() noexcept { handles_.fetch_add(1, std::memory_order_relaxed); }
+  void drop_handle() noexcept;
+  void add_reference() noexcept { references_.fetch_add(1, std::memory_order_relaxed); }
+  void drop_reference() noexcept {
+    if (references_.fetch_sub(1, std::memory_order_acq_rel) == 1) delete this;
+  }
+
+  /// True if the operation has finished; otherwise it will be completed.
+  bool submit(Operation& operation) noexcept;
+  void interrupt(Operation& operation, Errc reason) noexcept;
+  /// The transport has finished an operation that `begin` left pending.
+  void on_finished(Operation& operation) noexcept;
+  /// The transport wants `begin` again for an operation that it left pending.
+  void restart(Operation& operation) noexcept;
+
+  void set_deadline(poll::Direction direction, Clock::time_point deadline) noexcept {
+    // An operation's timer is set no later than the old deadline, and looks again when it fires.
+    if (deadline < lanes_[direction].deadline.exchange(deadline, std::memory_order_relaxed)) {
+      enforce_deadline(direction, nullptr);
+    }
+  }
+  /// Times out the operations of a lane (or `only` that one), or else sets their timers.
+  void enforce_deadline(poll::Direction direction, Operation* only) noexcept;
+
+  void close(Closing how) noexcept;
+  /// False if it is closed.
+  bool close_write() noexcept;
+
+  /// Calls `use(socket)`, which may be `Handle::none`, unless it is closed.
+  template <class Use>
+  bool if_open(Use use) noexcept {
+    const Locked lock(lock_);
+    if (state_ == State::open) use(socket());
+    return state_ == State::open;
+  }
+  /// The socket's number, or -1.
+  std::intptr_t native_handle() noexcept;
+
+  /// The one that errors name.
+  [[nodiscard]] virtual const Address& address() const noexcept = 0;
+
+ protected:
+  Endpoint() = default;
+  virtual ~Endpoint() = default;
+
+  /// Starts the first operation of a lane. True if the transport has finished it; otherwise it
+  /// calls `on_finished`, and the operation may be gone by the time this returns.
+  virtual bool begin(Operation& operation) noexcept = 0;
+  /// Looks at an operation that the transport has finished. False begins it again.
+  virtual bool is_over(Operation& operation) noexcept = 0;
+  /// Called under `lock_`, perhaps before `begin`. True if it has finished the operation, as
+  /// `abandoned`; otherwise the operation finishes soon without waiting.
+  virtual bool withdraw(Operation& operation) noexcept = 0;
+  /// Called once, with no lock, after the last write.
+  virtual void end_writing() noexcept {}
+  /// Called once, with no lock, after the last operation.
+  virtual void release(Closing how) noexcept = 0;
+  [[nodiscard]] virtual sys::Handle socket() const noexcept { return sys::Handle::none; }
+
+  SpinLock lock_;
+
+ private:
+  enum class State : std::uint8_t { open, closing, released };
+  enum class Writing : std::uint8_t { open, ending, ending_now, ended };
+
+  struct Lane {
+    List<Wait> operations;
+    std::atomic<Clock::time_point> deadline{Clock::time_point::max()};
+  };
+
+  /// Operations that were stopped under the lock, and are completed after it.
+  struct Stopped {
+    List<Wait> queued;
+    std::array<Operation*, 2> withdrawn{};
+  };
+
+  bool drive(Operation& operation) noexcept;
+  Operation* retire(Operation& operation) noexcept;
+  void conclude(Operation* operation) noexcept;
+  void stop_locked(Operation& operation, Errc reason, Stopped& stopped) noexcept;
+  void complete(Stopped& stopped) noexcept;
+  void set_timer_locked(Operation& operation, Clock::time_point deadline) noexcept;
+  void wind_down_and_unlock() noexcept;
+
+  // Guarded by `lock_`, but for the deadlines.
+  State state_ = State::open;
+  Writing writing_ = Writing::open;
+  Closing closing_ = Closing::gracefully;
+  std::atomic<std::uint32_t> handles_{1};
+  std::atomic<std::uint32_t> references_{1};  // One for each operation, and one for all handles.
+  std::array<Lane, 2> lanes_;
+};
+
+}  // namespace netpark::detail

@@ -1,0 +1,56 @@
+#include <netpark/io/detail/endpoint_operation.hpp>
+
+#include "io/deadline_timer.hpp"
+#include "io/endpoint.hpp"
+
+namespace netpark::detail {
+
+EndpointHandle::EndpointHandle(const EndpointHandle& other) noexcept : endpoint_(other.endpoint_) {
+  if (endpoint_ != nullptr) endpoint_->add_handle();
+}
+
+void EndpointHandle::release() noexcept { endpoint_->drop_handle(); }
+
+EndpointOperation::EndpointOperation(Endpoint* endpoint, WaitKind waiting,
+                                     poll::Operation operation) noexcept
+    : IoWait(waiting, std::move(operation)), endpoint_(endpoint) {
+  if (endpoint_ != nullptr) endpoint_->add_reference();
+}
+
+EndpointOperation::EndpointOperation(EndpointOperation&& other) noexcept
+    : IoWait(std::move(other)), endpoint_(std::exchange(other.endpoint_, nullptr)) {}
+
+EndpointOperation::~EndpointOperation() {
+  delete timer_;
+  if (endpoint_ != nullptr) endpoint_->drop_reference();
+}
+
+bool EndpointOperation::start() noexcept {
+  if (fails_as_cancelled()) return true;
+  if (endpoint_ == nullptr) {
+    set_interruption(Errc::closed);
+    return true;
+  }
+  if (in_select() && kind < Kind::peek) deferred_kind_ = std::exchange(kind, Kind::peek);
+  return endpoint_->submit(*this);
+}
+
+void EndpointOperation::cancel(Errc reason) noexcept {
+  if (endpoint_ != nullptr) endpoint_->interrupt(*this, reason);
+}
+
+void EndpointOperation::on_io_finished() noexcept { endpoint_->on_finished(*this); }
+
+std::unexpected<Error> EndpointOperation::failure() const {
+  std::error_code cause = std::make_error_code(error);
+  if (interrupted()) {
+    cause = report_interruption();
+  } else if (status == Status::end_of_stream) {
+    cause = Errc::eof;
+  }
+  return std::unexpected(Error(cause, name_of(waits_for()),
+                               endpoint_ != nullptr ? endpoint_->address() : Address(),
+                               direction() == poll::outbound ? transferred : 0));
+}
+
+}  // namespace netpark::detail

@@ -1,0 +1,37 @@
+#include "io/stream.hpp"
+
+#include <utility>
+
+namespace netpark::detail {
+
+using Kind = poll::Operation::Kind;
+using Status = poll::Operation::Status;
+
+bool Stream::begin(Operation& operation) noexcept {
+  if (operation.direction() == poll::inbound && peeked_error_ != std::errc()) {
+    return operation.fail(peeked_error_);
+  }
+  const bool has_size = operation.kind != Kind::receive_pooled && operation.kind != Kind::peek &&
+                        operation.kind != Kind::connect;
+  return (has_size && operation.size == 0) || transfer(operation);
+}
+
+bool Stream::is_over(Operation& operation) noexcept {
+  if (operation.direction() == poll::outbound) {
+    has_written_ = has_written_ || operation.transferred != 0;
+    return true;
+  }
+  if (operation.status == Status::end_of_stream) has_seen_end_ = true;
+  if (operation.kind != Kind::peek) return true;
+  if (operation.status == Status::failed) peeked_error_ = operation.error;
+
+  // A read in a `select` takes its bytes only once it has won. They are still there, since it has
+  // not left the front of its lane.
+  if (operation.deferred_kind_ == Kind::peek || operation.status != Status::succeeded) return true;
+  if (!operation.claim()) return true;
+  operation.kind = std::exchange(operation.deferred_kind_, Kind::peek);
+  operation.transferred = 0;
+  return false;
+}
+
+}  // namespace netpark::detail

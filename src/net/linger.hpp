@@ -1,0 +1,14 @@
+#pragma once
+
+#include "sys/socket.hpp"
+
+namespace netpark::detail {
+
+/// Closes a socket that was written to, and whose peer may still send.
+///
+/// Input that meets a closed socket resets the connection, and a reset destroys the output that the
+/// peer has not taken yet. Where that could happen, a task half-closes the socket and discards its
+/// input until the output has arrived: for at most 5 seconds, or half of one more at shutdown.
+void close_without_loss(sys::OwnedHandle socket) noexcept;
+
+}  // namespace netpark::detail
