@@ -1,0 +1,23 @@
+find_package(CLI11 CONFIG REQUIRED)
+find_package(nlohmann_json 3.9 CONFIG REQUIRED)
+
+# All that does not parse the command line, as a library so that tests can reach it.
+add_library(netpark-cli-parts STATIC
+  load/driver.cpp
+  load/echo_client.cpp
+  load/histogram.cpp
+  load/payload.cpp
+  load/progress.cpp
+  load/report.cpp
+  load/schedule.cpp
+  load/traffic.cpp
+  quantities.cpp
+  signals.cpp)
+target_include_directories(netpark-cli-parts PUBLIC .)
+target_link_libraries(netpark-cli-parts PUBLIC netpark::netpark PRIVATE nlohmann_json::nlohmann_json)
+netpark_enable_warnings(netpark-cli-parts)
+
+add_executable(netpark-cli echo_command.cpp load_command.cpp main.cpp options.cpp)
+set_target_properties(netpark-cli PROPERTIES OUTPUT_NAME netpark)
+target_link_libraries(netpark-cli PRIVATE netpark-cli-parts CLI11::CLI11)
+netpark_enable_warnings(netpark-cli)

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <CLI/App.hpp>
+
+// Each subcommand runs from its CLI11 callback, and fails by throwing a one-line message.
+
+namespace netpark::cli {
+
+void add_echo_command(CLI::App& app);
+void add_load_command(CLI::App& app);
+
+}  // namespace netpark::cli

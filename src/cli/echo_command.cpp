@@ -1,0 +1,57 @@
+#include <cstddef>
+#include <iostream>
+#include <memory>
+#include <stdexcept>
+
+#include <netpark/netpark.hpp>
+
+#include "commands.hpp"
+#include "options.hpp"
+#include "signals.hpp"
+
+namespace netpark::cli {
+namespace {
+
+struct EchoOptions {
+  Address address;
+  std::size_t workers = 0;
+};
+
+Task<> echo(Conn conn) {
+  while (auto chunk = co_await conn.read()) {
+    if (!co_await conn.write(*chunk)) break;
+  }
+}
+
+Task<Result<void>> serve(Listener listener) {
+  std::cout << "listening on " << listener.address() << " (" << poller_name() << ")\n"
+            << std::flush;
+  for (;;) {
+    auto conn = co_await listener.accept();
+    if (!conn) co_return std::unexpected(conn.error());
+    go(echo(*conn));
+  }
+}
+
+void run_echo(const EchoOptions& options) {
+  (void)raise_open_file_limit();  // If that is refused, the present limit still serves.
+  const auto listener = listen(options.address);
+  if (!listener) throw std::runtime_error(listener.error().message());
+  const auto served = run(until_signalled(serve(*listener)), {.workers = options.workers});
+  if (!served && served.error() != Errc::cancelled) {
+    throw std::runtime_error(served.error().message());
+  }
+}
+
+}  // namespace
+
+void add_echo_command(CLI::App& app) {
+  const auto options = std::make_shared<EchoOptions>();
+  CLI::App& command = *app.add_subcommand("echo", "Send every byte back to its sender");
+  add_address(command, "--listen", options->address, "Where to listen; port 0 picks a free one")
+      ->required();
+  add_workers(command, options->workers);
+  command.callback([options] { run_echo(*options); });
+}
+
+}  // namespace netpark::cli

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <chrono>
+
+#include "histogram.hpp"
+
+namespace netpark::cli {
+
+/// What a run saw after its warm-up.
+struct Measurement {
+  Histogram latencies;                 ///< One sample for each reply.
+  std::chrono::nanoseconds elapsed{};  ///< Includes the wait for the last replies.
+  bool interrupted = false;
+};
+
+}  // namespace netpark::cli

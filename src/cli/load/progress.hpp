@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string_view>
+#include <thread>
+
+#include "histogram.hpp"
+
+namespace netpark::cli {
+
+/// While it lives, keeps one line up to date on standard error, if that is a terminal:
+/// "measuring: 2 s, 310,442 messages". It erases the line at the end, and borrows its arguments.
+class Progress {
+ public:
+  Progress(std::string_view stage, std::string_view unit, const Histogram& done);
+
+ private:
+  std::jthread painter_;  // Not a task, so that a slow terminal never holds up a worker.
+};
+
+}  // namespace netpark::cli

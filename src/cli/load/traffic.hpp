@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+
+#include <netpark/netpark.hpp>
+
+#include "client.hpp"
+#include "histogram.hpp"
+#include "schedule.hpp"
+
+// What one client does. Each of these ends with nothing in flight, unless it fails or is cancelled.
+
+namespace netpark::cli {
+
+/// Connects, sends one request and checks its reply.
+Task<Result<void>> connect_and_exchange(Client& client);
+
+/// Sends on schedule, with at most `in_flight` requests unanswered.
+Task<Result<void>> keep_busy(Client& client, Schedule schedule, std::size_t in_flight,
+                             Histogram& latencies);
+
+/// Connects, exchanges and closes, on schedule. A latency covers all three.
+Task<Result<void>> churn(Client& client, Schedule schedule, Histogram& latencies);
+
+}  // namespace netpark::cli

@@ -1,0 +1,79 @@
+#include "options.hpp"
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "quantities.hpp"
+
+namespace netpark::cli {
+namespace {
+
+constexpr std::size_t max_workers = 1024;
+
+[[noreturn]] void refuse(const std::string& name, const std::string& text,
+                         const std::string& expected) {
+  throw CLI::ValidationError(name + ": expected " + expected + ", not '" + text + "'");
+}
+
+CLI::Option* add_positive(CLI::App& command, const std::string& name, std::size_t& value,
+                          std::size_t limit, const std::string& help,
+                          std::optional<std::uint64_t> (*parse)(std::string_view)) {
+  const auto store = [name, &value, limit, parse](const std::string& text) {
+    const auto number = parse(text);
+    if (!number || *number == 0 || *number > limit) {
+      refuse(name, text, "a whole number from 1 to " + format_count(limit));
+    }
+    value = *number;
+  };
+  return command.add_option_function<std::string>(name, store, help)
+      ->default_str(value == 0 ? "" : std::to_string(value));
+}
+
+std::string without_spaces(std::string text) {
+  std::erase(text, ' ');
+  return text;
+}
+
+}  // namespace
+
+CLI::Option* add_count(CLI::App& command, const std::string& name, std::size_t& value,
+                       std::size_t limit, const std::string& help) {
+  return add_positive(command, name, value, limit, help, parse_count)->type_name("N");
+}
+
+CLI::Option* add_size(CLI::App& command, const std::string& name, std::size_t& value,
+                      std::size_t limit, const std::string& help) {
+  return add_positive(command, name, value, limit, help, parse_size)->type_name("BYTES");
+}
+
+CLI::Option* add_duration(CLI::App& command, const std::string& name,
+                          std::chrono::nanoseconds& value, std::chrono::nanoseconds least,
+                          const std::string& help) {
+  const auto store = [name, &value, least](const std::string& text) {
+    const auto duration = parse_duration(text);
+    if (!duration) refuse(name, text, "a time of up to a year, such as 500ms, 10s or 2m");
+    if (*duration < least) refuse(name, text, "at least " + format_duration(least));
+    value = *duration;
+  };
+  return command.add_option_function<std::string>(name, store, help)
+      ->type_name("TIME")
+      ->default_str(value.count() == 0 ? "0" : without_spaces(format_duration(value)));
+}
+
+CLI::Option* add_address(CLI::App& command, const std::string& name, Address& value,
+                         const std::string& help) {
+  const auto store = [&value](const std::string& text) {
+    const auto address = Address::parse(text);
+    if (!address) throw CLI::ValidationError(address.error().message());
+    value = *address;
+  };
+  return command.add_option_function<std::string>(name, store, help)->type_name("HOST:PORT");
+}
+
+CLI::Option* add_workers(CLI::App& command, std::size_t& value) {
+  return add_count(command, "--workers", value, max_workers,
+                   "Worker threads (default: one for each usable CPU)");
+}
+
+}  // namespace netpark::cli

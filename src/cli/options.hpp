@@ -1,0 +1,35 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <string>
+
+#include <CLI/App.hpp>
+#include <netpark/base/address.hpp>
+
+// Options with strict parsing: CLI11's own conversions take "010" as octal and wrap "-1" around.
+// Each stores into `value`, whose present content is the default.
+
+namespace netpark::cli {
+
+/// Takes a whole number from 1 to `limit`.
+CLI::Option* add_count(CLI::App& command, const std::string& name, std::size_t& value,
+                       std::size_t limit, const std::string& help);
+
+/// Takes from 1 to `limit` bytes.
+CLI::Option* add_size(CLI::App& command, const std::string& name, std::size_t& value,
+                      std::size_t limit, const std::string& help);
+
+/// Takes a time of at least `least`.
+CLI::Option* add_duration(CLI::App& command, const std::string& name,
+                          std::chrono::nanoseconds& value, std::chrono::nanoseconds least,
+                          const std::string& help);
+
+/// Takes HOST:PORT.
+CLI::Option* add_address(CLI::App& command, const std::string& name, Address& value,
+                         const std::string& help);
+
+/// `--workers`, which every subcommand takes. 0 stands for the runtime's default.
+CLI::Option* add_workers(CLI::App& command, std::size_t& value);
+
+}  // namespace netpark::cli
