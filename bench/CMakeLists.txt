@@ -12,6 +12,16 @@ if(TARGET netpark-cli)
   add_dependencies(bench netpark-cli)
 endif()
 
+netpark_add_bench_program(netpark-stuck netpark/stuck.cpp)
+target_link_libraries(netpark-stuck PRIVATE netpark::netpark)
+
+netpark_add_bench_program(netpark-micro
+  netpark/micro/deadline.cpp
+  netpark/micro/main.cpp
+  netpark/micro/sync.cpp
+  netpark/micro/tasks.cpp)
+target_link_libraries(netpark-micro PRIVATE netpark::netpark)
+
 # A peer whose library is missing is left out, and bench/run skips it by name.
 
 include(CheckCXXSymbolExists)

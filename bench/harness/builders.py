@@ -1,0 +1,70 @@
+"""Builds the programs. Each builder takes the CMake build folder and gives an executable's path."""
+
+import functools
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+from .errors import Failed, Unavailable
+
+PEERS = Path(__file__).resolve().parent.parent / "peers"
+DEBIAN_CRATES = Path("/usr/share/cargo/registry")
+
+
+@functools.cache
+def _run_once(*command, folder=None):
+    result = subprocess.run(
+        command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    )
+    if result.returncode != 0:
+        raise Failed(f"{' '.join(map(str, command))} failed:\n{result.stdout}")
+
+
+def _find_tool(name, variable):
+    path = shutil.which(os.environ.get(variable, name))
+    if not path:
+        raise Unavailable(f"{name} is neither on PATH nor in ${variable}")
+    return os.path.abspath(path)
+
+
+def cmake(executable, needs="its dependencies"):
+    """A part of CMake's `bench` target, which leaves out what it has no library for."""
+
+    def build(build_dir):
+        _run_once("cmake", "--build", build_dir, "--target", "bench")
+        path = build_dir / "bin" / executable
+        if not path.exists():
+            raise Unavailable(f"CMake did not find {needs}")
+        return path
+
+    return build
+
+
+def go(package):
+    def build(build_dir):
+        path = build_dir / "peers" / f"go-{package}"
+        tool = _find_tool("go", "GO")
+        _run_once(tool, "build", "-buildvcs=false", "-o", path, folder=PEERS / "go" / package)
+        return path
+
+    return build
+
+
+def tokio(build_dir):
+    """Builds offline, from the crates that Debian installs."""
+    cargo = _find_tool("cargo", "CARGO")
+    if not any(DEBIAN_CRATES.glob("tokio-1.*")):
+        raise Unavailable("librust-tokio-dev is not installed")
+    target_dir = build_dir / "peers" / "tokio"
+    _run_once(
+        cargo,
+        "build",
+        "--release",
+        "--offline",
+        f"--target-dir={target_dir}",
+        '--config=source.crates-io.replace-with="debian"',
+        f'--config=source.debian.directory="{DEBIAN_CRATES}"',
+        folder=PEERS / "tokio",
+    )
+    return target_dir / "release" / "tokio-echo"

@@ -1,0 +1,17 @@
+"""The quantities that are measured. Less is better in all of them."""
+
+from enum import Enum
+
+
+class Metric(Enum):
+    CPU = "CPU µs/message"
+    P50 = "P50 ms"
+    P99 = "P99 ms"
+    SYSTEM_CALLS = "system calls/message"
+    BYTES = "bytes each"
+    WAKE_UPS = "wake-ups/s"
+    TIME = "ns each"
+
+
+def format_figure(value):
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"

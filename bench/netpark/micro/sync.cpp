@@ -1,0 +1,81 @@
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <variant>
+
+#include "micro.hpp"
+
+namespace micro {
+namespace {
+
+constexpr int contenders = 8;
+constexpr std::size_t channel_capacity = 128;
+
+using Channel = np::Channel<std::int64_t>;
+
+np::Task<> send_ones(Channel channel, std::int64_t count) {
+  for (std::int64_t sent = 0; sent < count; ++sent) {
+    if (!co_await channel.send(1)) break;
+  }
+}
+
+np::Task<> send_back(Channel ping, Channel pong) {
+  while (const auto number = co_await ping.receive()) {
+    if (!co_await pong.send(*number)) break;
+  }
+}
+
+np::Task<> increment(np::Mutex& lock, std::int64_t& counter, std::int64_t count) {
+  for (std::int64_t done = 0; done < count; ++done) {
+    const auto guard = co_await lock.lock();
+    ++counter;
+  }
+}
+
+}  // namespace
+
+np::Task<> rendezvous(std::int64_t count) {
+  Channel ping(0);
+  Channel pong(0);
+  np::go(send_back(ping, pong));
+  for (std::int64_t number = 0; number < count; ++number) {
+    require((co_await ping.send(number)).has_value(), "the number was sent");
+    require(co_await pong.receive() == number, "the number came back");
+  }
+  ping.close();
+}
+
+np::Task<> senders(std::int64_t count) {
+  Channel channel(channel_capacity);
+  for (int task = 0; task < contenders; ++task) np::go(send_ones(channel, count / contenders));
+  std::int64_t sum = 0;
+  for (std::int64_t done = 0; done < count; ++done) sum += (co_await channel.receive()).value();
+  require(sum == count, "every item arrived");
+}
+
+np::Task<> select_on_four(std::int64_t count) {
+  std::array channels{Channel(channel_capacity), Channel(channel_capacity),
+                      Channel(channel_capacity), Channel(channel_capacity)};
+  for (const Channel& channel : channels) np::go(send_ones(channel, count / std::ssize(channels)));
+  std::int64_t sum = 0;
+  for (std::int64_t done = 0; done < count; ++done) {
+    const auto chosen = co_await np::select(channels[0].receive(), channels[1].receive(),
+                                            channels[2].receive(), channels[3].receive());
+    sum += std::visit([](const auto& item) { return item.value(); }, chosen);
+  }
+  require(sum == count, "every item arrived");
+}
+
+np::Task<> mutex(std::int64_t count) {
+  np::Mutex lock;
+  std::int64_t counter = 0;
+  const auto joined = co_await np::with_group([&](np::Group& group) -> np::Task<> {
+    for (int task = 0; task < contenders; ++task) {
+      group.go(increment(lock, counter, count / contenders));
+    }
+    co_return;
+  });
+  require(joined && counter == count, "no increment was lost");
+}
+
+}  // namespace micro
