@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 
@@ -14,6 +15,11 @@ class Counter {
   void set(std::uint64_t value) noexcept { value_.store(value, std::memory_order_relaxed); }
   void add(std::uint64_t count = 1) noexcept { set(get() + count); }
   void subtract(std::uint64_t count = 1) noexcept { set(get() - count); }
+  /// The difference, or zero if the two were read so far apart that it would be negative.
+  [[nodiscard]] std::uint64_t less(const Counter& other) const noexcept {
+    const std::uint64_t taken = other.get();
+    return std::max(get(), taken) - taken;
+  }
 
  private:
   std::atomic<std::uint64_t> value_{0};

@@ -9,7 +9,7 @@
 namespace netpark::detail {
 namespace {
 
-constinit BiasToken no_token;
+constinit BiasToken no_token{&no_token};
 
 /// Lends the thread a token. A later thread inherits it, and its biases with it.
 struct TokenLease {
@@ -32,10 +32,10 @@ BiasToken* own_token() noexcept {
 
 constinit thread_local BiasToken* bias_token = &no_token;
 
-void BiasedLock::lock_unbiased() noexcept {
+void BiasedLock::lock() noexcept {
   spin_.lock();
   if (const BiasToken* favourite = favourite_.load(std::memory_order_relaxed)) {
-    if (favourite == bias_token) return;  // It is inside another biased lock.
+    if (favourite == bias_token) return;
     revoke(*favourite);
   }
   const void* const self = &bias_token;
@@ -55,9 +55,9 @@ void BiasedLock::revoke(const BiasToken& favourite) noexcept {
 }
 
 void BiasedLock::reset_bias() noexcept {
-  lock_unbiased();
+  lock();
   patience_log2_ = least_patience_log2;
-  spin_.unlock();
+  unlock();
 }
 
 }  // namespace netpark::detail

@@ -51,10 +51,13 @@ void BlockingWait::execute() noexcept {
   call();
 }
 
-Result<void> BlockingWait::conclude() {
+Result<void> BlockingWait::conclude(bool speaks_for_itself) {
   if (scheduler_ != nullptr) scheduler_->release_clock();
   if (refusal_ != std::errc()) return std::unexpected(Error(refusal_, "blocking"));
-  if (stop_.stop_requested()) this_thread.task->cut_off = true;
+  if (stop_.stop_requested()) {
+    this_thread.task->cut_off = true;
+    if (!speaks_for_itself) set_interruption(this_thread.task->cancellation());
+  }
   return outcome();
 }
 

@@ -41,7 +41,7 @@ void CancelScope::cancel(Errc reason) noexcept {
 }
 
 void CancelScope::cancel_locked(TaskRecord& task, Errc reason) noexcept {
-  if (task.finished || task.reason != not_cancelled) return;
+  if (task.has_finished() || task.reason != not_cancelled) return;
   task.reason = reason;
   propagate(task);
 }
@@ -63,13 +63,21 @@ Errc CancelScope::refresh(const TaskRecord& task, CancelScope* scope) noexcept {
   return reason;
 }
 
-DeadlineScope::DeadlineScope(Deadline deadline, bool shields) noexcept : CancelScope(shields) {
-  enter();
-  if (deadline.has_passed()) {
-    cancel(Errc::timeout);
-  } else if (!deadline.is_never()) {
-    arm(task(), deadline.time());
+void CancelScope::check_deadlines(const TaskRecord& task) noexcept {
+  for (CancelScope* scope = task.scope; scope != nullptr; scope = scope->outer_) {
+    scope->check_deadline();
   }
+}
+
+DeadlineScope::DeadlineScope(Deadline deadline, bool shields) noexcept
+    : CancelScope(shields), Timer(deadline.time()) {
+  enter();
+  check_deadline();
+  if (!deadline.is_never()) arm(task(), deadline.time());
+}
+
+void DeadlineScope::check_deadline() noexcept {
+  if (Deadline(expiry()).has_passed()) cancel(Errc::timeout);
 }
 
 DeadlineScope::~DeadlineScope() {
@@ -81,7 +89,9 @@ DeadlineScope::~DeadlineScope() {
 
 Result<void> check_cancellation() {
   detail::TaskRecord* task = detail::this_thread.task;
-  if (task == nullptr || task->cancellation() == detail::not_cancelled) return {};
+  if (task == nullptr) return {};
+  detail::CancelScope::check_deadlines(*task);  // The timers may be waiting for this very thread.
+  if (task->cancellation() == detail::not_cancelled) return {};
   task->cut_off = true;
   return std::unexpected(Error(task->cancellation()));
 }

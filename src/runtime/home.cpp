@@ -14,17 +14,22 @@ namespace {
 /// So that a mass expiry takes turns with I/O, and its tasks run while they are in the cache.
 constexpr int most_timers_per_turn = 128;
 
+void cancel_for_shutdown(TaskRecord& locked_task) noexcept {
+  if (!locked_task.in_group) CancelScope::cancel_locked(locked_task, Errc::cancelled);
+}
+
 }  // namespace
 
 Home::Lease Home::lease(Scheduler* scheduler, bool shared) {
   Lease home(&immortal<Recycler<Home>>().borrow());
   home->lock_.reset_bias();
-  const Locked lock(home->lock_);
+  const BiasedLock::Guard lock(home->lock_);
   home->scheduler_ = scheduler;
   home->team_ = shared ? static_cast<const void*>(scheduler) : home.get();
-  home->interrupted_ = home->cancelling_ = home->closed_ = false;
+  home->interrupted_ = false;
+  home->phase_ = Phase::open;
   home->set_sharing(Sharing::none);
-  home->admitted_.set(0);
+  for (Counter* count : {&home->arrivals_, &home->departures_, &home->immigrants_}) count->set(0);
   home->timers_.rewind();
   return home;
 }
@@ -34,7 +39,7 @@ void Home::Release::operator()(Home* home) const noexcept {
 }
 
 void Home::wait_for_wakers() const noexcept {
-  // Acquires their use of the worker and the scheduler, from `unlock_and_wake`.
+  // Acquires their use of the worker and the scheduler, from `wake`.
   for (Backoff backoff; wakers_.load(std::memory_order_acquire) != 0;) backoff.pause();
 }
 
@@ -45,23 +50,7 @@ void Home::lock_task_contended(TaskRecord& task) noexcept {
   } while (task.locked.load(std::memory_order_relaxed) || !try_lock_task(task));
 }
 
-bool Home::admit(TaskRecord& task, Place place) noexcept {
-  lock_.lock();
-  if (closed_) {
-    lock_.unlock();
-    return false;
-  }
-  task.home.store(this, std::memory_order_relaxed);
-  if (cancelling_) {
-    task.reason = Errc::cancelled;
-    task.effective_reason.store(Errc::cancelled, std::memory_order_relaxed);
-  }
-  residents_.push_front(task);
-  population_.add();
-  admitted_.add();
-  push_and_unlock(task, place);
-  return true;
-}
+void Home::push_last(TaskRecord& task) noexcept { push(task, Place::last); }
 
 void Home::settle(TaskRecord& task) noexcept {
   const TaskLock task_lock(task);
@@ -69,69 +58,59 @@ void Home::settle(TaskRecord& task) noexcept {
   Home& former = *task.home.load(std::memory_order_relaxed);
   if (&former == this) return;
   {
-    const Locked lock(lock_);
-    population_.add();
+    const BiasedLock::Guard lock(lock_);
+    arrivals_.add();
+    immigrants_.add();
   }
   {
-    const Locked lock(former.lock_);
+    const BiasedLock::Guard lock(former.lock_);
     former.evict_locked(task);
     task.home.store(this, std::memory_order_release);  // To `try_lock_task`: the lease's set-up.
   }
   bool cancelling = false;
   {
-    const Locked lock(lock_);
+    const BiasedLock::Guard lock(lock_);
     residents_.push_front(task);
-    cancelling = cancelling_;
+    cancelling = phase_ != Phase::open;
   }
   // It may have left one home before `cancel_tasks` came, and reached this one after.
-  if (cancelling) CancelScope::cancel_locked(task, Errc::cancelled);
+  if (cancelling) cancel_for_shutdown(task);
 }
 
-JoinListener* Home::finish(TaskRecord& task) noexcept {
-  for (Backoff backoff;; backoff.pause()) {
-    const Locked lock(lock_);
-    if (!is_unlocked_here(task)) continue;
-    evict_locked(task);
-    task.finished = true;
-    return std::exchange(task.listener, nullptr);
-  }
-}
-
-void Home::evict_locked(TaskRecord& task) noexcept {
-  if (next_to_visit_ == &task) next_to_visit_ = residents_.after(task);
-  residents_.remove(task);
-  population_.subtract();
-}
-
-void Home::unlock_and_wake() noexcept {
-  Sleeper* sleeper = std::exchange(sleeper_, nullptr);
+Sleeper* Home::take_sleeper_locked() noexcept {
   wakers_.fetch_add(1, std::memory_order_relaxed);
-  lock_.unlock();
-  sleeper != nullptr ? sleeper->wake() : scheduler_->wake_thief();
+  return sleeper_ != nullptr ? std::exchange(sleeper_, nullptr) : &scheduler_->thieves();
+}
+
+void Home::wake(Sleeper& sleeper) noexcept {
+  sleeper.wake();
   wakers_.fetch_sub(1, std::memory_order_release);
 }
 
 std::size_t Home::steal_from(Home& victim) noexcept {
-  victim.lock_.lock();
-  Queue<TaskRecord> stolen = victim.queue_.steal();
-  victim.lock_.unlock();
-
+  Queue<TaskRecord> stolen = [&victim] {
+    const BiasedLock::Guard lock(victim.lock_);
+    return victim.queue_.steal();
+  }();
   std::size_t count = 0;
-  const Locked lock(lock_);
+  const BiasedLock::Guard lock(lock_);
   for (; TaskRecord* task = stolen.pop_front(); ++count) queue_.push_back(*task);
   return count;
 }
 
 void Home::arm(Timer& timer, Clock::time_point time) noexcept {
-  lock_.lock();
-  timer.expiry_ = time;
-  timers_.insert(timer);
-  timer_count_.add();
-  if (time < next_expiry_.load(std::memory_order_relaxed)) {
+  Sleeper* sleeper = nullptr;
+  {
+    const BiasedLock::Guard lock(lock_);
+    timer.expiry_ = time;
+    timers_.insert(timer);
+    timer_count_.add();
+    if (time >= next_expiry_.load(std::memory_order_relaxed)) return;
     next_expiry_.store(time, std::memory_order_relaxed);
-    if (sleeper_ != nullptr) return unlock_and_wake();
+    if (sleeper_ == nullptr) return;
+    sleeper = take_sleeper_locked();
   }
-  lock_.unlock();
+  wake(*sleeper);
 }
 
 bool Home::unlink_locked(Timer& timer) noexcept {
@@ -142,13 +121,13 @@ bool Home::unlink_locked(Timer& timer) noexcept {
 }
 
 bool Home::try_disarm(Timer& timer) noexcept {
-  const Locked lock(lock_);
+  const BiasedLock::Guard lock(lock_);
   return unlink_locked(timer);
 }
 
 void Home::disarm(Timer& timer) noexcept {
   for (Backoff backoff;; backoff.pause()) {
-    const Locked lock(lock_);
+    const BiasedLock::Guard lock(lock_);
     if (firing_ == &timer) continue;
     unlink_locked(timer);
     return;
@@ -161,7 +140,7 @@ void Home::fire_timers(Clock::time_point now) noexcept {
   for (int fired = 0;; ++fired) {
     Timer* timer = nullptr;
     {
-      const Locked lock(lock_);
+      const BiasedLock::Guard lock(lock_);
       timer = firing_ = fired < most_timers_per_turn ? timers_.pop_expired(now) : nullptr;
       if (timer == nullptr) {
         next_expiry_.store(timers_.next_expiry(), std::memory_order_relaxed);
@@ -174,7 +153,7 @@ void Home::fire_timers(Clock::time_point now) noexcept {
 }
 
 std::optional<Clock::time_point> Home::fall_asleep(Sleeper& sleeper, bool with_bound) noexcept {
-  const Locked lock(lock_);
+  const BiasedLock::Guard lock(lock_);
   if (std::exchange(interrupted_, false) || queue_.has_task(with_bound)) return std::nullopt;
   sleeper_ = &sleeper;
   const Clock::time_point next = timers_.next_expiry();
@@ -183,23 +162,24 @@ std::optional<Clock::time_point> Home::fall_asleep(Sleeper& sleeper, bool with_b
 }
 
 void Home::wake_up() noexcept {
-  const Locked lock(lock_);
+  const BiasedLock::Guard lock(lock_);
   sleeper_ = nullptr;
 }
 
 bool Home::rouse() noexcept {
-  lock_.lock();
-  if (sleeper_ == nullptr) {
-    lock_.unlock();
-    return false;
+  Sleeper* sleeper = nullptr;
+  {
+    const BiasedLock::Guard lock(lock_);
+    if (sleeper_ == nullptr) return false;
+    sleeper = take_sleeper_locked();
   }
-  unlock_and_wake();
+  wake(*sleeper);
   return true;
 }
 
 void Home::interrupt() noexcept {
   {
-    const Locked lock(lock_);
+    const BiasedLock::Guard lock(lock_);
     interrupted_ = true;
   }
   rouse();
@@ -208,7 +188,7 @@ void Home::interrupt() noexcept {
 void Home::for_each_task(const std::function<void(TaskRecord&)>& visit) {
   const std::scoped_lock one_visitor(visit_mutex_);
   {
-    const Locked lock(lock_);
+    const BiasedLock::Guard lock(lock_);
     next_to_visit_ = residents_.front();
   }
   for (Backoff backoff;;) {
@@ -232,10 +212,10 @@ void Home::for_each_task(const std::function<void(TaskRecord&)>& visit) {
 
 void Home::cancel_tasks() noexcept {
   {
-    const Locked lock(lock_);
-    cancelling_ = true;
+    const BiasedLock::Guard lock(lock_);
+    if (phase_ == Phase::open) phase_ = Phase::cancelling;
   }
-  for_each_task([](TaskRecord& task) { CancelScope::cancel_locked(task, Errc::cancelled); });
+  for_each_task(cancel_for_shutdown);
 }
 
 }  // namespace netpark::detail

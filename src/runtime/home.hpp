@@ -59,7 +59,7 @@ class alignas(64) Home {
 
   // A task's lock.
 
-  static void lock_task(TaskRecord& task) noexcept {
+  [[gnu::always_inline]] static void lock_task(TaskRecord& task) noexcept {
     if (!try_lock_task(task)) lock_task_contended(task);
   }
   static void unlock_task(TaskRecord& task) noexcept {
@@ -71,11 +71,33 @@ class alignas(64) Home {
   enum class Place : std::uint8_t { next, last, nowhere };
 
   /// Makes this a new task's home, and queues it. False if the runtime has closed.
-  bool admit(TaskRecord& task, Place place) noexcept;
-  void push(TaskRecord& task, Place place) noexcept {
-    lock_.lock();
-    push_and_unlock(task, place);
+  [[gnu::always_inline]] bool admit(TaskRecord& task, Place place) noexcept {
+    Sleeper* sleeper = nullptr;
+    {
+      const BiasedLock::Guard lock(lock_);
+      if (phase_ != Phase::open) [[unlikely]] {
+        if (phase_ == Phase::closed) return false;
+        if (!task.in_group) task.start_cancelled(Errc::cancelled);
+      }
+      task.home.store(this, std::memory_order_relaxed);
+      residents_.push_front(task);
+      arrivals_.add();
+      sleeper = enqueue_locked(task, place);
+    }
+    if (sleeper != nullptr) wake(*sleeper);
+    return true;
   }
+
+  [[gnu::always_inline]] void push(TaskRecord& task, Place place) noexcept {
+    Sleeper* sleeper = nullptr;
+    {
+      const BiasedLock::Guard lock(lock_);
+      sleeper = enqueue_locked(task, place);
+    }
+    if (sleeper != nullptr) wake(*sleeper);
+  }
+
+  void push_last(TaskRecord& task) noexcept;
 
   /// The caller holds the lock. `settled` says whether the task may run without `settle`.
   TaskRecord* pop_locked(bool with_bound, bool& settled) noexcept {
@@ -88,14 +110,25 @@ class alignas(64) Home {
   void settle(TaskRecord& task) noexcept;
 
   /// Marks a task of this home as finished, and returns who is to hear of it.
-  JoinListener* finish(TaskRecord& task) noexcept;
+  [[gnu::always_inline]] JoinListener* finish(TaskRecord& task) noexcept {
+    for (Backoff backoff;; backoff.pause()) {
+      const BiasedLock::Guard lock(lock_);
+      if (task.locked.load(std::memory_order_acquire)) [[unlikely]]
+        continue;
+      evict_locked(task);
+      JoinListener* listener = task.listener;
+      task.finished.store(true,
+                          std::memory_order_release);  // Its `Job` may delete it from here on.
+      return listener;
+    }
+  }
 
   // Sharing.
 
   void set_sharing(Sharing sharing) noexcept { sharing_.store(sharing, std::memory_order_relaxed); }
   /// A hint, as are the other answers that take no lock.
   [[nodiscard]] bool offers_tasks() const noexcept {
-    return sharing_.load(std::memory_order_relaxed) != Sharing::none && queue_.movable_size() != 0;
+    return sharing_.load(std::memory_order_relaxed) != Sharing::none && queue_.has_task(false);
   }
   /// Returns how many it took.
   std::size_t steal_from(Home& victim) noexcept;
@@ -132,41 +165,47 @@ class alignas(64) Home {
   /// Cancels the tasks that are here, and all that come later.
   void cancel_tasks() noexcept;
   /// The caller holds the lock.
-  void close_locked() noexcept { closed_ = true; }
+  void close_locked() noexcept { phase_ = Phase::closed; }
 
   [[nodiscard]] const RunQueue& queue() const noexcept { return queue_; }
-  [[nodiscard]] std::uint64_t population() const noexcept { return population_.get(); }
-  [[nodiscard]] std::uint64_t admitted() const noexcept { return admitted_.get(); }
+  [[nodiscard]] std::uint64_t population() const noexcept { return arrivals_.less(departures_); }
+  [[nodiscard]] std::uint64_t admitted() const noexcept { return arrivals_.less(immigrants_); }
   [[nodiscard]] std::uint64_t timer_count() const noexcept { return timer_count_.get(); }
 
  private:
+  enum class Phase : std::uint8_t { open, cancelling, closed };
+
   /// The caller holds the lock, so if this is true, it stays so.
   [[nodiscard]] bool is_unlocked_here(const TaskRecord& task) const noexcept {
     return task.home.load(std::memory_order_relaxed) == this &&
            !task.locked.load(std::memory_order_acquire);
   }
 
-  static bool try_lock_task(TaskRecord& task) noexcept {
+  [[gnu::always_inline]] static bool try_lock_task(TaskRecord& task) noexcept {
     Home& home = *task.home.load(std::memory_order_acquire);
-    const Locked lock(home.lock_);
+    const BiasedLock::Guard lock(home.lock_);
     if (!home.is_unlocked_here(task)) return false;
     task.locked.store(true, std::memory_order_relaxed);
     return true;
   }
   static void lock_task_contended(TaskRecord& task) noexcept;
 
-  void push_and_unlock(TaskRecord& task, Place place) noexcept {
+  /// Returns whom to `wake` after the lock: the worker, or a thief if the worker is awake.
+  [[gnu::always_inline]] Sleeper* enqueue_locked(TaskRecord& task, Place place) noexcept {
     if (place == Place::next) queue_.push_next(task);
     if (place == Place::last) queue_.push_back(task);
-    if (sleeper_ == nullptr && sharing_.load(std::memory_order_relaxed) != Sharing::at_once) {
-      lock_.unlock();
-    } else {
-      unlock_and_wake();
-    }
+    const bool wakes =
+        sleeper_ != nullptr || sharing_.load(std::memory_order_relaxed) == Sharing::at_once;
+    return wakes ? take_sleeper_locked() : nullptr;
   }
-  /// Wakes the worker, or a thief if that is awake.
-  void unlock_and_wake() noexcept;
-  void evict_locked(TaskRecord& task) noexcept;
+  Sleeper* take_sleeper_locked() noexcept;
+  void wake(Sleeper& sleeper) noexcept;
+
+  void evict_locked(TaskRecord& task) noexcept {
+    if (next_to_visit_ == &task) next_to_visit_ = residents_.after(task);
+    residents_.remove(task);
+    departures_.add();
+  }
   bool unlink_locked(Timer& timer) noexcept;
 
   // Constant during a lease.
@@ -178,13 +217,14 @@ class alignas(64) Home {
   Sleeper* sleeper_ = nullptr;
   std::atomic<Sharing> sharing_{Sharing::none};
   bool interrupted_ = false;
-  bool cancelling_ = false;
-  bool closed_ = false;
+  Phase phase_ = Phase::open;
 
   List<TaskRecord> residents_;  // The newest first.
   TaskRecord* next_to_visit_ = nullptr;
-  Counter population_;  // A task that is moving counts in both homes, never in neither.
-  Counter admitted_;
+  // A task that is moving counts in both homes, never in neither.
+  Counter arrivals_;
+  Counter departures_;
+  Counter immigrants_;
 
   std::atomic<Clock::time_point> recent_time_;
   std::atomic<Clock::time_point> next_expiry_{Clock::time_point::max()};
@@ -199,7 +239,9 @@ class alignas(64) Home {
 /// Holds a task's lock.
 class [[nodiscard]] TaskLock {
  public:
-  explicit TaskLock(TaskRecord& task) noexcept : task_(task) { Home::lock_task(task); }
+  [[gnu::always_inline]] explicit TaskLock(TaskRecord& task) noexcept : task_(task) {
+    Home::lock_task(task);
+  }
   TaskLock(TaskRecord& task, std::adopt_lock_t /*held*/) noexcept : task_(task) {}
   TaskLock(const TaskLock&) = delete;
   TaskLock& operator=(const TaskLock&) = delete;
@@ -210,12 +252,12 @@ class [[nodiscard]] TaskLock {
 };
 
 /// Queues a parked task: next on the calling thread's worker if it may run there, else at home.
-inline void wake(TaskRecord& task) noexcept {
+[[gnu::always_inline]] inline void wake(TaskRecord& task) noexcept {
   Home* here = this_thread.home;
   if (here != nullptr && here->can_run(task)) {
     here->push(task, Home::Place::next);
   } else {
-    task.home.load(std::memory_order_relaxed)->push(task, Home::Place::last);
+    task.home.load(std::memory_order_relaxed)->push_last(task);
   }
 }
 

@@ -15,14 +15,19 @@
 namespace netpark::detail {
 namespace {
 
+[[noreturn, gnu::cold]] void die(const char* what, const TaskRecord& task,
+                                 const std::exception_ptr* exception) noexcept {
+  log(LogLevel::error, what + (' ' + describe(task.origin)) +
+                           (exception != nullptr ? ": " + describe(*exception) : ""));
+  std::abort();
+}
+
 /// Takes the place of a `Job` that was dropped.
 class Reaper final : public JoinListener {
  public:
   void on_finished(TaskRecord& task) noexcept override {
-    if (const std::exception_ptr exception = task.take_exception()) {
-      log(LogLevel::error,
-          "unhandled exception in " + describe(task.origin) + ": " + describe(exception));
-      std::abort();
+    if (const std::exception_ptr exception = task.discard_result().exception) {
+      die("unhandled exception in", task, &exception);
     }
     delete &task;
   }
@@ -39,6 +44,7 @@ void misuse(const char* what) { throw std::logic_error(what); }
 void rename_this_task(std::source_location function) noexcept {
   const TaskLock lock(*this_thread.task);
   this_thread.task->origin.function = function;
+  if (this_thread.worker != nullptr) this_thread.worker->note_origin(this_thread.task->origin);
 }
 
 void launch(TaskRecord& task, Scheduler* scheduler, std::size_t worker) {
@@ -50,15 +56,10 @@ void launch(TaskRecord& task, Scheduler* scheduler, std::size_t worker) {
   }
 }
 
-bool has_finished(TaskRecord& task) noexcept {
-  const TaskLock lock(task);
-  return task.finished;
-}
-
 void detach(TaskRecord& task) noexcept {
   {
     const TaskLock lock(task);
-    if (!task.finished) {
+    if (!task.has_finished()) {
       task.listener = &reaper;
       return;
     }
@@ -69,11 +70,8 @@ void detach(TaskRecord& task) noexcept {
 bool JoinWait::start() noexcept {
   if (in_select() && fails_as_cancelled()) return true;
   const TaskLock lock(*job_);
-  if (job_->finished) return true;
-  if (job_->listener != nullptr) {
-    log(LogLevel::error, "two tasks await the job of " + describe(job_->origin));
-    std::abort();
-  }
+  if (job_->has_finished()) return true;
+  if (job_->listener != nullptr) die("two tasks await the job of", *job_, nullptr);
   job_->listener = this;
   return false;
 }
@@ -81,7 +79,7 @@ bool JoinWait::start() noexcept {
 void JoinWait::cancel(Errc reason) noexcept {
   {
     const TaskLock lock(*job_);
-    if (job_->listener != this) return;
+    if (job_->has_finished() || job_->listener != this) return;
     if (!in_select()) return CancelScope::cancel_locked(*job_, reason);
     job_->listener = nullptr;
   }

@@ -80,7 +80,7 @@ void Monitor::watch(Worker& worker, Sighting& last, TimePoint now) {
 void Monitor::rescue(Worker& worker, std::uint64_t task_number, const Worker::Stuck& stuck) {
   if (scheduler_.shares_tasks()) {
     worker.home().set_sharing(Sharing::at_once);
-    if (worker.home().offers_tasks()) scheduler_.wake_thief();
+    if (worker.home().offers_tasks()) scheduler_.thieves().wake();
   }
   Spare* spare = find_spare();
   if (spare == nullptr) return;

@@ -14,7 +14,7 @@ inline constexpr int task_budget = 128;
 
 /// Starts `wait` for the task, which lives in `home`. True if the task is now parked, and so no
 /// longer the caller's to touch.
-inline bool park(TaskRecord& task, Wait& wait, const Home& home) noexcept {
+[[gnu::always_inline]] inline bool park(TaskRecord& task, Wait& wait, const Home& home) noexcept {
   const TaskLock lock(task);
   wait.attach_to(task);
   if (wait.start()) return false;
@@ -29,15 +29,20 @@ inline bool park(TaskRecord& task, Wait& wait, const Home& home) noexcept {
 /// A coroutine never resumes another. It leaves the next frame in the task's record, or a wait in
 /// the thread's context, and returns here. So no stack grows, whatever the compiler makes of tail
 /// calls, and no frame is published to another thread while it is still running.
-inline bool resume(ThreadContext& thread, TaskRecord& task, Home& home) noexcept {
-  if (std::exchange(task.yielded, false)) thread.parking = task.postponed;
+[[gnu::always_inline]] inline bool resume(ThreadContext& thread, TaskRecord& task,
+                                          Home& home) noexcept {
+  if (task.yielded) [[unlikely]] {
+    task.yielded = false;
+    thread.parking = task.postponed;
+  }
   for (;;) {
-    if (Wait* wait = std::exchange(thread.parking, nullptr)) {
+    if (Wait* wait = thread.parking) {
+      thread.parking = nullptr;
       // It yields before the operation, so that it takes no lock or item to the back of the queue.
       if (--thread.budget < 0) {
         task.yielded = true;
         task.postponed = wait;
-        home.push(task, Home::Place::last);
+        home.push_last(task);
         return false;
       }
       if (park(task, *wait, home)) return false;

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
-#include <utility>
 
 #include <netpark/base/detail/intrusive_list.hpp>
 #include <netpark/runtime/detail/task_record.hpp>
@@ -26,35 +26,34 @@ class RunQueue {
 
   /// Runs `task` next, while what it needs is still in the cache, unless another has that place.
   void push_next(TaskRecord& task) noexcept {
-    if (next_ != nullptr || task.bound) return push_back(task);
-    next_ = &task;
-    movable_size_.add();
+    if (next() != nullptr || task.bound) return push_back(task);
+    next_.store(&task, std::memory_order_relaxed);
   }
 
   [[nodiscard]] bool has_task(bool with_bound) const noexcept {
-    return movable_size_.get() != 0 || (with_bound && bound_size_.get() != 0);
+    return next() != nullptr || movable_size_.get() != 0 || (with_bound && bound_size_.get() != 0);
   }
 
-  TaskRecord* pop(bool with_bound) noexcept {
-    const bool has_bound = with_bound && !bound_.empty();
-    if (next_ != nullptr) {
-      if ((movable_.empty() && !has_bound) || ++streak_ <= longest_streak) {
-        movable_size_.subtract();
-        return std::exchange(next_, nullptr);
-      }
-      movable_.push_back(*std::exchange(next_, nullptr));
+  [[gnu::always_inline]] TaskRecord* pop(bool with_bound) noexcept {
+    if (TaskRecord* task = next()) {
+      next_.store(nullptr, std::memory_order_relaxed);
+      if (++streak_ <= longest_streak) [[likely]]
+        return task;
+      push_back(*task);
     }
     streak_ = 0;
     // The two kinds take turns.
-    took_bound_ = has_bound && (movable_.empty() || !took_bound_);
-    TaskRecord* task = (took_bound_ ? bound_ : movable_).pop_front();
-    if (task != nullptr) (took_bound_ ? bound_size_ : movable_size_).subtract();
-    return task;
+    if (with_bound && !bound_.empty() && (bound_has_turn_ = !bound_has_turn_ || movable_.empty())) {
+      bound_size_.subtract();
+      return bound_.pop_front();
+    }
+    if (!movable_.empty()) movable_size_.subtract();
+    return movable_.pop_front();
   }
 
   /// Takes the older half of the tasks that may move, and the next task only if there is no other.
   Queue<TaskRecord> steal() noexcept {
-    if (next_ != nullptr && movable_.empty()) movable_.push_back(*std::exchange(next_, nullptr));
+    if (next() != nullptr && movable_.empty()) push_back(*next_.exchange(nullptr));
     const auto count = std::min<std::size_t>((movable_size_.get() + 1) / 2, most_stolen);
     Queue<TaskRecord> stolen;
     for (std::size_t taken = 0; taken < count; ++taken) stolen.push_back(*movable_.pop_front());
@@ -62,17 +61,21 @@ class RunQueue {
     return stolen;
   }
 
-  [[nodiscard]] std::size_t movable_size() const noexcept { return movable_size_.get(); }
+  [[nodiscard]] std::size_t movable_size() const noexcept {
+    return movable_size_.get() + (next() != nullptr ? 1 : 0);
+  }
   [[nodiscard]] std::size_t size() const noexcept { return movable_size() + bound_size_.get(); }
 
  private:
-  TaskRecord* next_ = nullptr;
+  [[nodiscard]] TaskRecord* next() const noexcept { return next_.load(std::memory_order_relaxed); }
+
+  std::atomic<TaskRecord*> next_{nullptr};
   Queue<TaskRecord> movable_;
   Queue<TaskRecord> bound_;
-  Counter movable_size_;  // With `next_`.
+  Counter movable_size_;
   Counter bound_size_;
   unsigned streak_ = 0;
-  bool took_bound_ = false;
+  bool bound_has_turn_ = false;
 };
 
 }  // namespace netpark::detail

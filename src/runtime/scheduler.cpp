@@ -5,8 +5,6 @@
 #include <string>
 #include <string_view>
 
-#include <netpark/runtime/job.hpp>
-
 #include "base/immortal.hpp"
 #include "sys/process.hpp"
 
@@ -78,11 +76,6 @@ Scheduler& Scheduler::background() {
   return *scheduler;
 }
 
-Scheduler& Scheduler::of(const TaskRecord& task) {
-  Scheduler* scheduler = task.home.load(std::memory_order_acquire)->scheduler();
-  return scheduler != nullptr ? *scheduler : background();
-}
-
 Scheduler* Scheduler::current_if_any() noexcept {
   return this_thread.scheduler != nullptr ? this_thread.scheduler : background_scheduler.load();
 }
@@ -95,19 +88,14 @@ void Scheduler::for_each(const std::function<void(Scheduler&)>& visit) {
   }
 }
 
-void Scheduler::spawn(TaskRecord& task, std::size_t worker, bool held_back) {
-  Home* const here = this_thread.scheduler == this ? this_thread.home : nullptr;
-  Home* home = here;
+Home& Scheduler::home_for(const TaskRecord& task, std::size_t worker) {
   if (worker != any_worker) {
     if (worker >= workers_.size()) throw std::out_of_range("netpark::go_on: no such worker");
-    home = &workers_[worker]->home();
-  } else if (here == nullptr || (task.bound && shares_tasks())) {
-    home = &next_in_turn().home();  // A bound task cannot be stolen, so it is spread now.
+    return workers_[worker]->home();
   }
-  const Home::Place place = home == here ? Home::Place::next : Home::Place::last;
-  if (!home->admit(task, held_back ? Home::Place::nowhere : place)) {
-    misuse("a task was started on a netpark::Runtime that has shut down");
-  }
+  // A bound task cannot be stolen later, so it is spread now.
+  const bool is_local = this_thread.scheduler == this && this_thread.home != nullptr;
+  return is_local && !(task.bound && shares_tasks()) ? *this_thread.home : next_in_turn().home();
 }
 
 Worker& Scheduler::next_in_turn() noexcept {
@@ -144,7 +132,7 @@ void Scheduler::leave_idle() noexcept {
   monitor_.notice_activity();
 }
 
-void Scheduler::wake_thief() noexcept {
+void Scheduler::wake() noexcept {
   // A read-modify-write, so that a worker whose `enter_idle` comes later sees the tasks on offer.
   if (idle_workers_.fetch_add(0) == 0) return;
   for (const auto& worker : workers_) {
@@ -177,7 +165,8 @@ void Scheduler::close_if_empty() noexcept {
   bool empty = true;
   for (const auto& worker : workers_) {
     worker->home().lock().lock();
-    empty = empty && worker->home().population() == 0;
+    // A worker may still be destroying the value of its last task, which can start another.
+    empty = empty && worker->home().population() == 0 && worker->state() == Worker::in_runtime;
   }
   for (const auto& worker : workers_) {
     if (empty) worker->home().close_locked();

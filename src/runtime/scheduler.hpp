@@ -11,6 +11,7 @@
 
 #include <netpark/base/detail/intrusive_list.hpp>
 #include <netpark/runtime/diagnostics.hpp>
+#include <netpark/runtime/job.hpp>
 #include <netpark/runtime/options.hpp>
 
 #include "runtime/monitor.hpp"
@@ -23,7 +24,7 @@ namespace netpark::detail {
 ///
 /// It runs until `drain`, and closes at the first moment after that when it has no task. Its
 /// workers then stop, and it admits no more.
-class Scheduler : public ListNode<Scheduler> {
+class Scheduler final : public ListNode<Scheduler>, private Sleeper {
  public:
   /// With `lend_caller`, the first worker gets no thread, and waits for `serve_on_caller`.
   Scheduler(const RuntimeOptions& options, bool lend_caller);
@@ -35,13 +36,25 @@ class Scheduler : public ListNode<Scheduler> {
   static Scheduler& current() {
     return this_thread.scheduler != nullptr ? *this_thread.scheduler : background();
   }
-  static Scheduler& of(const TaskRecord& task);
+  static Scheduler& of(const TaskRecord& task) {
+    Scheduler* scheduler = task.home.load(std::memory_order_acquire)->scheduler();
+    return scheduler != nullptr ? *scheduler : background();
+  }
   /// The same as `current`, but null rather than start one.
   static Scheduler* current_if_any() noexcept;
   static void for_each(const std::function<void(Scheduler&)>& visit);
 
   /// Throws if the runtime has closed, or if there is no such worker.
-  void spawn(TaskRecord& task, std::size_t worker, bool held_back = false);
+  /// A task that is `held_back` does not run until it is woken.
+  [[gnu::always_inline]] void spawn(TaskRecord& task, std::size_t worker, bool held_back = false) {
+    Home* const here = this_thread.scheduler == this ? this_thread.home : nullptr;
+    const bool stays = here != nullptr && worker == any_worker && !task.bound;
+    Home& home = stays ? *here : home_for(task, worker);
+    const Home::Place place = &home == here ? Home::Place::next : Home::Place::last;
+    if (!home.admit(task, held_back ? Home::Place::nowhere : place)) {
+      misuse("a task was started on a netpark::Runtime that has shut down");
+    }
+  }
   /// The driver that a descriptor joins when `task` is the first to use it.
   poll::Driver& driver_for(const TaskRecord& task) noexcept;
 
@@ -60,7 +73,8 @@ class Scheduler : public ListNode<Scheduler> {
   void enter_idle() noexcept { idle_workers_.fetch_add(1); }
   void leave_idle() noexcept;
   [[nodiscard]] bool is_idle() const noexcept { return idle_workers_.load() == workers_.size(); }
-  void wake_thief() noexcept;
+  /// Waking this wakes one idle worker, if there is any.
+  [[nodiscard]] Sleeper& thieves() noexcept { return *this; }
   [[nodiscard]] Home* find_victim(const Worker& thief) const noexcept;
 
   // The virtual clock.
@@ -95,6 +109,8 @@ class Scheduler : public ListNode<Scheduler> {
  private:
   static Scheduler& background();
 
+  void wake() noexcept override;
+  Home& home_for(const TaskRecord& task, std::size_t worker);
   Worker& next_in_turn() noexcept;
   void run_worker(Worker& worker);
   void close_if_empty() noexcept;

@@ -1,6 +1,6 @@
 #include <netpark/runtime/wait.hpp>
 
-#include <mutex>
+#include <utility>
 
 #include "base/immortal.hpp"
 #include "runtime/home.hpp"
@@ -38,10 +38,12 @@ void sleep_until_runnable(Home& home, Parker& parker) noexcept {
     home.fire_timers(Clock::now());
   }
   bool settled = false;
-  std::unique_lock lock(home.lock());
-  TaskRecord& task = *home.pop_locked(true, settled);
-  lock.unlock();
-  if (!settled) home.settle(task);
+  TaskRecord* task = nullptr;
+  {
+    const BiasedLock::Guard lock(home.lock());
+    task = home.pop_locked(true, settled);
+  }
+  if (!settled) home.settle(*task);
 }
 
 }  // namespace

@@ -50,7 +50,7 @@ bool Worker::serve(WorkerThread& self) {
                               .virtual_now = scheduler_.virtual_now()});
   const bool is_founder = &self == &founder_;
   {
-    const Locked lock(home_->lock());
+    const BiasedLock::Guard lock(home_->lock());
     self.id = sys::this_thread_id();
   }
   now_ = steady_clock::now();
@@ -82,12 +82,13 @@ bool Worker::serve(WorkerThread& self) {
 std::optional<unsigned> Worker::run_tasks(WorkerThread& self, unsigned most) noexcept {
   ThreadContext& thread = this_thread;
   Home& home = *home_;
+  const bool notes_origins = scheduler_.options().monitor.log;
   nudged_.store(false, std::memory_order_relaxed);
   for (unsigned count = 0;; ++count) {
     TaskRecord* task = nullptr;
     bool settled = false;
     {
-      const Locked lock(home.lock());
+      const BiasedLock::Guard lock(home.lock());
       if (holder_ != &self) return std::nullopt;
       if (count < most && !nudged_.load(std::memory_order_relaxed)) {
         task = home.pop_locked(&self == &founder_, settled);
@@ -97,7 +98,7 @@ std::optional<unsigned> Worker::run_tasks(WorkerThread& self, unsigned most) noe
         return count;
       }
       state_.set(++tasks_run_);
-      running_ = task->origin;
+      if (notes_origins) running_ = task->origin;
     }
     if (!settled) home.settle(*task);
 
@@ -115,7 +116,7 @@ void Worker::account(unsigned tasks, std::chrono::nanoseconds elapsed) noexcept 
   if (!scheduler_.shares_tasks()) return;
   // With no monitor, nothing else would free the tasks that are queued behind a stuck one.
   home_->set_sharing(scheduler_.options().monitor.enabled ? pacer_.sharing() : Sharing::at_once);
-  if (home_->offers_tasks() && home_->queue().size() > 1) scheduler_.wake_thief();
+  if (home_->offers_tasks() && home_->queue().size() > 1) scheduler_.thieves().wake();
 }
 
 bool Worker::has_work(bool is_founder) const noexcept {
@@ -183,20 +184,25 @@ void Worker::trim_pool() noexcept {
 }
 
 bool Worker::try_batch(poll::Operation& operation) noexcept {
-  const Locked lock(home_->lock());
+  const BiasedLock::Guard lock(home_->lock());
   if (holder_ != this_thread.worker_thread) return false;
   driver_.start(operation);
   return true;
 }
 
+void Worker::note_origin(const Origin& origin) noexcept {
+  const BiasedLock::Guard lock(home_->lock());
+  if (holder_ == this_thread.worker_thread) running_ = origin;
+}
+
 std::optional<Worker::Stuck> Worker::inspect(std::uint64_t task_number) noexcept {
-  const Locked lock(home_->lock());
+  const BiasedLock::Guard lock(home_->lock());
   if (state_.get() != task_number) return std::nullopt;
   return Stuck{holder_->id, running_};
 }
 
 bool Worker::take_over(std::uint64_t task_number, WorkerThread& spare) noexcept {
-  const Locked lock(home_->lock());
+  const BiasedLock::Guard lock(home_->lock());
   if (state_.get() != task_number) return false;
   state_.set(in_runtime);
   holder_ = &spare;
@@ -207,7 +213,7 @@ bool Worker::take_over(std::uint64_t task_number, WorkerThread& spare) noexcept 
 void Worker::take_back() {
   for (;;) {
     {
-      const Locked lock(home_->lock());
+      const BiasedLock::Guard lock(home_->lock());
       const bool is_free = holder_ == &founder_ || state_.get() != in_runtime;
       founder_is_back_.store(!is_free, std::memory_order_relaxed);
       if (is_free) {
@@ -225,7 +231,7 @@ void Worker::take_back() {
 bool Worker::hand_back() noexcept {
   if (!founder_is_back_.load(std::memory_order_relaxed)) return false;
   {
-    const Locked lock(home_->lock());
+    const BiasedLock::Guard lock(home_->lock());
     holder_ = &founder_;
   }
   founder_parker_.wake();

@@ -49,6 +49,8 @@ class Worker final : private Sleeper {
 
   /// Puts `operation` in the next batch, if the calling thread still holds this worker.
   bool try_batch(poll::Operation& operation) noexcept;
+  /// Corrects what the monitor would log of the calling thread's task.
+  void note_origin(const Origin& origin) noexcept;
 
   // For the monitor.
 
@@ -103,7 +105,7 @@ class Worker final : private Sleeper {
   WorkerThread* holder_ = &founder_;
   Counter state_;
   std::uint64_t tasks_run_ = 0;
-  Origin running_;
+  Origin running_;  // Only if the monitor logs.
   std::atomic<bool> founder_is_back_{false};
 
   // The holder's, in the runtime.

@@ -5,7 +5,7 @@ namespace netpark::detail {
 void ChannelCore::close() noexcept {
   List<Wait> woken;
   {
-    const Locked lock(lock_);
+    const BiasedLock::Guard lock(lock_);
     closed_ = true;
     // A receiver that waits beside buffered items has lost its `select` already.
     for (List<Wait>* queue : {&senders_, &receivers_}) {
@@ -20,18 +20,18 @@ void ChannelCore::close() noexcept {
 }
 
 bool ChannelCore::is_closed() const noexcept {
-  const Locked lock(lock_);
+  const BiasedLock::Guard lock(lock_);
   return closed_;
 }
 
 std::size_t ChannelCore::size() const noexcept {
-  const Locked lock(lock_);
+  const BiasedLock::Guard lock(lock_);
   return size_;
 }
 
 void ChannelWait::cancel(Errc reason) noexcept {
   {
-    const Locked lock(channel_->lock_);
+    const BiasedLock::Guard lock(channel_->lock_);
     if (!waiting_) return;
     delist();
   }

@@ -1,7 +1,7 @@
 #include <netpark/sync/group.hpp>
 
 #include <limits>
-#include <memory>
+#include <utility>
 
 #include <netpark/base/log.hpp>
 #include <netpark/runtime/job.hpp>
@@ -16,22 +16,28 @@ using detail::not_cancelled;
 using detail::TaskLock;
 using detail::TaskRecord;
 
-struct Group::Member final : detail::ListNode<Member>,
-                             detail::JoinListener,
-                             detail::pool::Allocated {
-  Member(Group& owner, std::unique_ptr<TaskRecord> record) noexcept
-      : group(owner), task(std::move(record)) {}
-
-  void on_finished(TaskRecord& finished) noexcept override {
-    std::exception_ptr exception = finished.take_exception();
-    const Error* error = finished.failure();
-    if (exception || error != nullptr) group.fail(std::move(exception), error);
-    group.remove(*this);
+[[gnu::always_inline]] inline void Group::remove(Member& member) noexcept {
+  const TaskLock lock(task());
+  started_.remove(member);
+  --size_;
+  if (member.task().cut_off) cut_off_ = true;
+  if (Member* next = held_back_.pop_front()) [[unlikely]] {
+    started_.push_back(*next);
+    detail::wake(next->task());
   }
+  if (waiter_ != nullptr && size_ < waiter_->fewer_than_) {
+    std::exchange(waiter_, nullptr)->complete();
+  }
+}
 
-  Group& group;
-  std::unique_ptr<TaskRecord> task;
-};
+void Group::Member::on_finished(TaskRecord& task) noexcept {
+  // The value goes before the group can end, since it may borrow too.
+  if (TaskRecord::Failure failure = task.discard_result(); failure.exception || failure.error) {
+    group_.fail(std::move(failure));
+  }
+  group_.remove(*this);
+  delete &task;
+}
 
 Group::Group(GroupOptions options) noexcept
     : CancelScope(false),
@@ -39,50 +45,32 @@ Group::Group(GroupOptions options) noexcept
   enter();
 }
 
-void Group::add(TaskRecord& record) {
-  std::unique_ptr<TaskRecord> owned(&record);
-  auto member = std::make_unique<Member>(*this, std::move(owned));
-  record.listener = member.get();
-
-  const TaskLock lock(task());
-  record.reason = effective_reason();
-  record.effective_reason.store(record.reason, std::memory_order_relaxed);
-  const bool is_full = size_ >= limit_;
-  detail::Scheduler::of(task()).spawn(record, detail::any_worker, is_full);
-  (is_full ? held_back_ : started_).push_back(*member.release());
-  ++size_;
-}
-
-void Group::remove(Member& member) noexcept {
-  {
+void Group::add(Member& member) {
+  try {
     const TaskLock lock(task());
-    started_.remove(member);
-    cut_off_ = cut_off_ || member.task->cut_off;
+    member.task().start_cancelled(effective_reason());
+    const bool is_full = size_ >= limit_;
+    detail::Scheduler::of(task()).spawn(member.task(), detail::any_worker, is_full);
+    (is_full ? held_back_ : started_).push_back(member);
+    ++size_;
+  } catch (...) {
+    delete &member.task();
+    throw;
   }
-  delete &member;  // Before the group can end, since the task's value may borrow too.
-
-  const TaskLock lock(task());
-  --size_;
-  if (Member* next = held_back_.pop_front()) {
-    started_.push_back(*next);
-    detail::wake(*next->task);
-  }
-  if (waiter_ != nullptr && size_ < waiter_->fewer_than_)
-    std::exchange(waiter_, nullptr)->complete();
 }
 
-void Group::fail(std::exception_ptr exception, const Error* error) noexcept {
+void Group::fail(TaskRecord::Failure failure) noexcept {
   bool is_first = false;
   {
     const TaskLock lock(task());
-    is_first = !exception_ && !error_ && (exception || !cancelled_on_purpose_);
-    if (is_first) exception_ = exception;
-    if (is_first && error != nullptr) error_ = *error;
+    is_first =
+        !failure_.exception && !failure_.error && (failure.exception || !cancelled_on_purpose_);
+    if (is_first) std::swap(failure_, failure);
   }
-  if (is_first) {
-    CancelScope::cancel(Errc::cancelled);
-  } else if (exception) {
-    log(LogLevel::warning, "a group that had failed also threw: " + detail::describe(exception));
+  if (is_first) CancelScope::cancel(Errc::cancelled);
+  if (failure.exception) {
+    log(LogLevel::warning,
+        "a group that had failed also threw: " + detail::describe(failure.exception));
   }
 }
 
@@ -97,15 +85,15 @@ void Group::cancel() noexcept {
 void Group::on_cancelled(Errc reason) noexcept {
   for (const detail::List<Member>* members : {&started_, &held_back_}) {
     for (Member* member = members->front(); member != nullptr; member = members->after(*member)) {
-      detail::cancel_task(*member->task, reason);
+      detail::cancel_task(member->task(), reason);
     }
   }
 }
 
 Result<void> Group::outcome() {
   task().cut_off = task().cut_off || cut_off_;
-  if (exception_) std::rethrow_exception(exception_);
-  if (error_) return std::unexpected(std::move(*error_));
+  if (failure_.exception) std::rethrow_exception(failure_.exception);
+  if (failure_.error) return std::unexpected(std::move(*failure_.error));
   const Errc reason = cancelled_on_purpose_ ? not_cancelled : cut_off_by();
   if (reason != not_cancelled) return std::unexpected(Error(reason));
   return {};

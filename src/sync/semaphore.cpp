@@ -2,37 +2,42 @@
 
 namespace netpark {
 
+using detail::BiasedLock;
+
 bool Semaphore::Waiter::start() noexcept {
-  semaphore_.lock_.lock();
+  const BiasedLock::Guard lock(semaphore_.lock_);
   if (semaphore_.waiters_.empty() && semaphore_.available_ >= count_) {
     if (claim()) semaphore_.available_ -= count_;
-    semaphore_.lock_.unlock();
     return true;
   }
   semaphore_.waiters_.push_back(*this);
   waiting_ = true;
-  semaphore_.lock_.unlock();
   return false;
 }
 
 bool Semaphore::Waiter::leave_queue() noexcept {
-  semaphore_.lock_.lock();
-  const bool was_waiting = std::exchange(waiting_, false);
-  if (was_waiting) semaphore_.waiters_.remove(*this);
-  semaphore_.grant_and_unlock();  // It may have held up smaller requests.
-  return was_waiting;
+  {
+    const BiasedLock::Guard lock(semaphore_.lock_);
+    if (!std::exchange(waiting_, false)) return false;
+    semaphore_.waiters_.remove(*this);
+  }
+  semaphore_.release_to_waiters(0);  // It may have held up smaller requests.
+  return true;
 }
 
-void Semaphore::grant_and_unlock() noexcept {
+void Semaphore::release_to_waiters(std::size_t count) noexcept {
   detail::List<detail::Wait> granted;
-  while (auto* waiter = static_cast<Waiter*>(waiters_.front())) {
-    if (waiter->count_ > available_) break;
-    if (waiter->claim()) available_ -= waiter->count_;
-    waiter->waiting_ = false;
-    waiters_.remove(*waiter);
-    granted.push_back(*waiter);
+  {
+    const BiasedLock::Guard lock(lock_);
+    available_ += count;
+    while (auto* waiter = static_cast<Waiter*>(waiters_.front())) {
+      if (waiter->count_ > available_) break;
+      if (waiter->claim()) available_ -= waiter->count_;
+      waiter->waiting_ = false;
+      waiters_.remove(*waiter);
+      granted.push_back(*waiter);
+    }
   }
-  lock_.unlock();
   complete_all(granted);
 }
 

@@ -36,8 +36,9 @@ class BlockingWait : public Wait {
   ~BlockingWait() = default;
 
   [[nodiscard]] std::stop_token stop_token() const noexcept { return stop_.get_token(); }
-  /// For `await_resume`. Fails if the call never ran.
-  Result<void> conclude();
+  /// For `await_resume`. Fails if the call never ran, or if it was stopped and `speaks_for_itself`
+  /// is false.
+  Result<void> conclude(bool speaks_for_itself);
 
  private:
   virtual void call() noexcept = 0;
@@ -62,7 +63,8 @@ class [[nodiscard]] BlockingOperation final : public detail::BlockingWait {
       : BlockingWait(pool, stoppable), function_(std::move(function)) {}
 
   detail::AsResult<Value> await_resume() {
-    if (Result<void> ran = conclude(); !ran) return std::unexpected(std::move(ran.error()));
+    Result<void> ran = conclude(detail::is_result<Value> || outcome_.exception != nullptr);
+    if (!ran) return std::unexpected(std::move(ran.error()));
     if constexpr (std::is_void_v<Value>) {
       outcome_.take();
       return {};
@@ -111,9 +113,11 @@ class BlockingPool {
 };
 
 /// Calls `function` on a thread of the runtime's elastic pool, and gives its value as one `Result`,
-/// or rethrows. A call that has begun always ends before the await does, so it may borrow locals;
-/// if it takes a `std::stop_token`, cancellation stops that. One that has not fails with
-/// `cancelled` or `timeout`.
+/// or rethrows. A call that has begun always ends before the await does, so it may borrow locals.
+///
+/// Cancellation fails a call that has not begun. If `function` takes a `std::stop_token`, it also
+/// stops that, and the call then fails unless it gives a `Result` of its own. A
+/// `std::stop_callback` runs inside the runtime: it must not block, or use netpark.
 template <class Function>
 BlockingOperation<Function> blocking(Function function) {
   return {nullptr, std::move(function)};

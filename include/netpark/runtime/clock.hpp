@@ -2,6 +2,9 @@
 
 #include <chrono>
 #include <optional>
+#include <ratio>
+#include <type_traits>
+#include <utility>
 
 namespace netpark {
 
@@ -18,14 +21,21 @@ struct Clock {
 
 namespace detail {
 
-/// `span` in the clock's unit, rounded up, and clamped between zero and the largest there is.
+/// `span` in the clock's unit, rounded up, and clamped between zero and the largest there is. The
+/// largest of any type stays the largest.
 template <class Rep, class Period>
 constexpr Clock::duration saturate(std::chrono::duration<Rep, Period> span) noexcept {
-  using Approximate = std::chrono::duration<double, Clock::period>;
+  constexpr auto largest = Clock::duration::max();
   if (!(span > span.zero())) return Clock::duration::zero();
-  if (Approximate(span) >= Approximate(Clock::duration::max()) * 0.99)
-    return Clock::duration::max();
-  return std::chrono::ceil<Clock::duration>(span);
+  if (span >= span.max()) return largest;
+  if constexpr (std::is_integral_v<Rep> && std::ratio_divide<Period, Clock::period>::den == 1) {
+    constexpr auto limit = largest.count() / std::ratio_divide<Period, Clock::period>::num;
+    return std::cmp_less(span.count(), limit) ? std::chrono::duration_cast<Clock::duration>(span)
+                                              : largest;
+  } else {
+    const std::chrono::duration<long double, Clock::period> exact = span;
+    return exact < largest * 0.99L ? std::chrono::ceil<Clock::duration>(exact) : largest;
+  }
 }
 
 }  // namespace detail

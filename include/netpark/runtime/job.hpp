@@ -17,7 +17,6 @@ inline constexpr std::size_t any_worker = static_cast<std::size_t>(-1);
 /// Starts a task on `scheduler`, or on the caller's if that is null. If it throws, it has deleted
 /// the record.
 void launch(TaskRecord& task, Scheduler* scheduler = nullptr, std::size_t worker = any_worker);
-[[nodiscard]] bool has_finished(TaskRecord& task) noexcept;
 /// Deletes the record once the task has finished. An exception still in it ends the process.
 void detach(TaskRecord& task) noexcept;
 
@@ -32,9 +31,9 @@ class JoinWait : public Wait, private JoinListener {
   }
   bool await_ready() {
     check_awaitable();
-    return --this_thread.budget >= 0 && has_finished(*job_);
+    return --this_thread.budget >= 0 && job_->has_finished();
   }
-  bool try_now() noexcept final { return has_finished(*job_); }
+  bool try_now() noexcept final { return job_->has_finished(); }
   bool start() noexcept final;
   void cancel(Errc reason) noexcept final;
 
@@ -106,9 +105,7 @@ class Job {
   }
 
   /// Whether awaiting it would not wait.
-  [[nodiscard]] bool done() const noexcept {
-    return record_ == nullptr || detail::has_finished(*record_);
-  }
+  [[nodiscard]] bool done() const noexcept { return record_ == nullptr || record_->has_finished(); }
 
   detail::JobAwaiter<T> operator co_await() { return detail::JobAwaiter<T>(record_); }
 

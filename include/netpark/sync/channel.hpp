@@ -18,7 +18,7 @@ class [[nodiscard]] SendOperation final : public detail::SendWait<T> {
   SendOperation(detail::ChannelState<T>& channel, Item&& item) noexcept
       : detail::SendWait<T>(channel), item_(std::forward<Item>(item)) {}
 
-  bool await_ready() noexcept { return this->may_skip_waiting() && try_now(); }
+  bool await_ready() noexcept { return this->is_worth_trying() && try_now(); }
   bool try_now() noexcept override { return send(nullptr); }
   bool start() noexcept override { return this->fails_as_cancelled() || send(this); }
   Result<void> await_resume() const { return this->outcome(); }
@@ -42,7 +42,7 @@ class [[nodiscard]] ReceiveOperation final : public detail::ReceiveWait<T> {
   explicit ReceiveOperation(detail::ChannelState<T>& channel) noexcept
       : detail::ReceiveWait<T>(channel) {}
 
-  bool await_ready() noexcept { return this->may_skip_waiting() && try_now(); }
+  bool await_ready() noexcept { return this->is_worth_trying() && try_now(); }
   bool try_now() noexcept override { return receive(nullptr); }
   bool start() noexcept override { return this->fails_as_cancelled() || receive(this); }
   Result<T> await_resume() {
@@ -73,12 +73,12 @@ class Channel {
  public:
   /// With no capacity it is a rendezvous: a send waits for its receiver.
   explicit Channel(std::size_t capacity = 0) : state_(new detail::ChannelState<T>(capacity)) {}
-  Channel(const Channel& other) noexcept : state_(other.state_) { state_->retain(); }
+  Channel(const Channel& other) noexcept : state_(other.state_) { state_->add_handle(); }
   Channel& operator=(Channel other) noexcept {
     std::swap(state_, other.state_);
     return *this;
   }
-  ~Channel() { state_->release(); }
+  ~Channel() { state_->drop_handle(); }
 
   /// Waits for room, or for a receiver. Fails with `closed`, `cancelled` or `timeout`, and has then
   /// sent nothing; the item goes with the operation.

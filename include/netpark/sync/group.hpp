@@ -3,7 +3,6 @@
 #include <concepts>
 #include <cstddef>
 #include <exception>
-#include <optional>
 #include <source_location>
 #include <type_traits>
 #include <utility>
@@ -48,7 +47,8 @@ class Group final : private detail::CancelScope {
   /// Starts a task in the group. It takes what `netpark::go` does.
   template <detail::Startable Work>
   void go(Work&& work, std::source_location site = std::source_location::current()) {
-    add(*detail::new_record(detail::as_task(std::forward<Work>(work)), site));
+    auto task = detail::as_task(std::forward<Work>(work));
+    add(*new MemberRecord<detail::ValueOf<decltype(task)>>(*this, std::move(task), site));
   }
 
   template <class Callable, class Argument, class... Arguments>
@@ -72,12 +72,13 @@ class Group final : private detail::CancelScope {
     Group group(options);
     try {
       if constexpr (detail::is_result<detail::ValueOf<std::invoke_result_t<Body&, Group&>>>) {
-        if (const auto result = co_await body(group); !result) group.fail(nullptr, &result.error());
+        auto result = co_await body(group);
+        if (!result) group.fail({.error = std::move(result.error())});
       } else {
         co_await body(group);
       }
     } catch (...) {
-      group.fail(std::current_exception(), nullptr);
+      group.fail({.exception = std::current_exception()});
     }
     (void)co_await WaitOperation(group, 1, false);
     co_return group.outcome();
@@ -86,13 +87,37 @@ class Group final : private detail::CancelScope {
   ~Group() { leave(); }
 
  private:
-  struct Member;
+  class Member : public detail::ListNode<Member>, public detail::JoinListener {
+   public:
+    Member(Group& group, detail::TaskRecord& task) noexcept : group_(group), task_(task) {
+      task.listener = this;
+      task.in_group = true;
+    }
+
+    [[nodiscard]] detail::TaskRecord& task() const noexcept { return task_; }
+
+   protected:
+    ~Member() = default;
+
+   private:
+    void on_finished(detail::TaskRecord& task) noexcept final;
+
+    Group& group_;
+    detail::TaskRecord& task_;
+  };
+
+  template <class T>
+  struct MemberRecord final : detail::JobRecord<T>, Member {
+    MemberRecord(Group& group, Task<T>&& work, std::source_location site)
+        : detail::JobRecord<T>(std::move(work), site), Member(group, *this) {}
+  };
 
   explicit Group(GroupOptions options) noexcept;
 
-  void add(detail::TaskRecord& task);
+  /// If it throws, it has deleted the member.
+  void add(Member& member);
   void remove(Member& member) noexcept;
-  void fail(std::exception_ptr exception, const Error* error) noexcept;
+  void fail(detail::TaskRecord::Failure failure) noexcept;
   Result<void> outcome();
   void on_cancelled(Errc reason) noexcept override;
 
@@ -105,8 +130,7 @@ class Group final : private detail::CancelScope {
   WaitOperation* waiter_ = nullptr;
   bool cancelled_on_purpose_ = false;
   bool cut_off_ = false;
-  std::exception_ptr exception_;
-  std::optional<Error> error_;
+  detail::TaskRecord::Failure failure_;
 };
 
 /// Awaits `body(group)`, and then every task of the group, however the body ends; so those tasks

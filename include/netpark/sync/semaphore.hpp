@@ -100,24 +100,29 @@ class Semaphore {
 
   /// Adds permits. A `Permit` does this by itself.
   void release(std::size_t count = 1) noexcept {
-    lock_.lock();
-    available_ += count;
-    waiters_.empty() ? lock_.unlock() : grant_and_unlock();
+    {
+      const detail::BiasedLock::Guard lock(lock_);
+      if (waiters_.empty()) {
+        available_ += count;
+        return;
+      }
+    }
+    release_to_waiters(count);
   }
 
   [[nodiscard]] std::size_t available() const noexcept {
-    const detail::Locked lock(lock_);
+    const detail::BiasedLock::Guard lock(lock_);
     return available_;
   }
 
  private:
   bool take(std::size_t count) noexcept {
-    const detail::Locked lock(lock_);
+    const detail::BiasedLock::Guard lock(lock_);
     if (!waiters_.empty() || available_ < count) return false;
     available_ -= count;
     return true;
   }
-  void grant_and_unlock() noexcept;
+  void release_to_waiters(std::size_t count) noexcept;
 
   mutable detail::BiasedLock lock_;
   std::size_t available_;

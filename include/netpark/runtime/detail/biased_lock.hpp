@@ -24,33 +24,45 @@ struct alignas(64) BiasToken {
   std::atomic<const void*> inside{nullptr};
 };
 
-/// Never null: a thread without a token has one that no lock is biased to.
+/// Never null: a thread without a token shares one that seems always to be inside another lock.
 [[gnu::tls_model("initial-exec")]] extern constinit thread_local BiasToken* bias_token;
 
 class BiasedLock {
  public:
-  void lock() noexcept {
-    BiasToken* const token = bias_token;
-    if (favourite_.load(std::memory_order_relaxed) == token &&
-        token->inside.load(std::memory_order_relaxed) == nullptr) [[likely]] {
-      // Every store to `inside` releases this thread's earlier sections to `revoke`.
-      token->inside.store(this, std::memory_order_release);
-      std::atomic_signal_fence(std::memory_order_seq_cst);  // The fence in `revoke` completes it.
-      if (favourite_.load(std::memory_order_acquire) == token) [[likely]]
-        return;
-      token->inside.store(nullptr, std::memory_order_release);
+  /// Holds the lock. It remembers which way it took it, so letting go is one store.
+  class [[nodiscard]] Guard {
+   public:
+    [[gnu::always_inline]] explicit Guard(BiasedLock& lock) noexcept
+        : lock_(&lock), token_(bias_token) {
+      if (token_->inside.load(std::memory_order_relaxed) == nullptr) [[likely]] {
+        // Every store to `inside` releases this thread's earlier sections to `revoke`.
+        token_->inside.store(&lock, std::memory_order_release);
+        std::atomic_signal_fence(std::memory_order_seq_cst);  // The fence in `revoke` completes it.
+        if (lock.favourite_.load(std::memory_order_acquire) == token_) [[likely]]
+          return;
+        token_->inside.store(nullptr, std::memory_order_release);
+      }
+      token_ = nullptr;
+      lock.lock();
     }
-    lock_unbiased();
-  }
+    Guard(const Guard&) = delete;
+    Guard& operator=(const Guard&) = delete;
+    [[gnu::always_inline]] ~Guard() {
+      if (token_ != nullptr) [[likely]] {
+        token_->inside.store(nullptr, std::memory_order_release);
+      } else {
+        lock_->unlock();
+      }
+    }
 
-  void unlock() noexcept {
-    BiasToken* const token = bias_token;
-    if (token->inside.load(std::memory_order_relaxed) == this) [[likely]] {
-      token->inside.store(nullptr, std::memory_order_release);
-    } else {
-      spin_.unlock();
-    }
-  }
+   private:
+    BiasedLock* lock_;
+    BiasToken* token_;
+  };
+
+  /// The way in that makes no use of a bias.
+  void lock() noexcept;
+  void unlock() noexcept { spin_.unlock(); }
 
   /// Forgets who used the lock, and how often they disturbed each other.
   void reset_bias() noexcept;
@@ -59,7 +71,6 @@ class BiasedLock {
   static constexpr std::uint8_t least_patience_log2 = 10;
   static constexpr std::uint8_t most_patience_log2 = 16;
 
-  void lock_unbiased() noexcept;
   void revoke(const BiasToken& favourite) noexcept;
 
   std::atomic<BiasToken*> favourite_{nullptr};  // Written under `spin_`, as is all that follows.

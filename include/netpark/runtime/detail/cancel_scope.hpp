@@ -24,6 +24,8 @@ class CancelScope {
 
   /// `cancel_task`, for a caller that holds the task's lock.
   static void cancel_locked(TaskRecord& task, Errc reason) noexcept;
+  /// For the running task: acts on its deadlines without waiting for their timers.
+  static void check_deadlines(const TaskRecord& task) noexcept;
 
  protected:
   explicit CancelScope(bool shields) noexcept;
@@ -40,6 +42,7 @@ class CancelScope {
  private:
   /// Runs once, under the task's lock, when the scope becomes cancelled after `enter`.
   virtual void on_cancelled(Errc /*reason*/) noexcept {}
+  virtual void check_deadline() noexcept {}
 
   /// Brings every scope of a locked task up to date, and ends its wait if it is now cancelled.
   static void propagate(TaskRecord& task) noexcept;
@@ -61,6 +64,7 @@ class DeadlineScope final : public CancelScope, private Timer {
 
  private:
   void on_expiry() noexcept override { cancel(Errc::timeout); }
+  void check_deadline() noexcept override;
 };
 
 }  // namespace netpark::detail

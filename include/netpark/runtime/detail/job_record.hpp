@@ -14,7 +14,7 @@ namespace netpark::detail {
 
 /// A task's record with room for its result, which outlives its frames.
 template <class T>
-class JobRecord final : public TaskRecord {
+class JobRecord : public TaskRecord {
  public:
   JobRecord(Task<T>&& task, std::source_location started_at) {
     origin = {task.function(), started_at};
@@ -24,15 +24,13 @@ class JobRecord final : public TaskRecord {
     if (frame) frame.destroy();  // It was refused, and never ran.
   }
 
-  std::exception_ptr take_exception() noexcept override {
-    return std::exchange(outcome.exception, nullptr);
-  }
-
-  [[nodiscard]] const Error* failure() const noexcept override {
+  Failure discard_result() noexcept final {
+    Failure failure{std::move(outcome.exception)};
     if constexpr (is_result<T>) {
-      if (outcome.value && !*outcome.value) return &outcome.value->error();
+      if (outcome.value && !*outcome.value) failure.error = std::move(outcome.value->error());
     }
-    return nullptr;
+    if constexpr (!std::is_void_v<T>) outcome.value.reset();
+    return failure;
   }
 
   Outcome<T> outcome;
@@ -54,31 +52,47 @@ using CallValue = typename Unwrapped<std::invoke_result_t<Callable&, Arguments..
 template <class Callable, class... Arguments>
 concept TaskFunction = std::invocable<std::decay_t<Callable>&, std::decay_t<Arguments>...>;
 
-template <class Function, class... Arguments>
-decltype(auto) call(Function& function, Arguments&&... arguments) {
-  return function(std::forward<Arguments>(arguments)...);
+/// Makes dumps show the running task under the coroutine that does its work.
+template <class Operation>
+Operation&& named_after(Operation&& operation) noexcept {
+  if constexpr (requires { operation.function(); }) rename_this_task(operation.function());
+  return std::forward<Operation>(operation);
 }
 
-template <class Method, class Class, class Object, class... Arguments>
-decltype(auto) call(Method Class::*& method, Object&& object, Arguments&&... arguments) {
-  if constexpr (std::derived_from<std::remove_cvref_t<Object>, Class>) {
-    return (object.*method)(std::forward<Arguments>(arguments)...);
+/// The object that `std::invoke` would call a method of `Class` on.
+template <class Class, class Object>
+auto& object_of(Object& object) noexcept {
+  if constexpr (std::derived_from<Object, Class>) {
+    return object;
+  } else if constexpr (requires { *object; }) {
+    return *object;
   } else {
-    return ((*object).*method)(std::forward<Arguments>(arguments)...);
+    return object.get();
   }
 }
 
-/// The outermost coroutine of `go(callable, arguments...)`. Its frame keeps both alive.
+// The outermost coroutine of `go(callable, arguments...)`, whose frame keeps both alive. The call
+// is made in the awaiting expression, not through `std::invoke`, so that a converted argument lasts
+// too.
+
 template <class Callable, class... Arguments>
 Task<CallValue<Callable, Arguments...>> call_as_task(Callable callable, Arguments... arguments) {
   if constexpr (Awaitable<std::invoke_result_t<Callable&, Arguments...>>) {
-    auto operation = call(callable, std::move(arguments)...);
-    if constexpr (requires { operation.function(); }) {
-      rename_this_task(operation.function());
-    }
-    co_return co_await operation;
+    co_return co_await named_after(callable(std::move(arguments)...));
   } else {
-    co_return call(callable, std::move(arguments)...);
+    co_return callable(std::move(arguments)...);
+  }
+}
+
+template <class Method, class Class, class Object, class... Arguments>
+Task<CallValue<Method Class::*, Object, Arguments...>> call_as_task(Method Class::* method,
+                                                                    Object object,
+                                                                    Arguments... arguments) {
+  auto& self = object_of<Class>(object);
+  if constexpr (Awaitable<std::invoke_result_t<Method Class::*, Object, Arguments...>>) {
+    co_return co_await named_after((self.*method)(std::move(arguments)...));
+  } else {
+    co_return (self.*method)(std::move(arguments)...);
   }
 }
 
@@ -109,7 +123,8 @@ template <class... Work>
 concept Startable = requires(Work&&... work) { detail::as_task(std::forward<Work>(work)...); };
 
 template <class T>
-JobRecord<T>* new_record(Task<T>&& task, std::source_location started_at) {
+[[gnu::always_inline]] inline JobRecord<T>* new_record(Task<T>&& task,
+                                                       std::source_location started_at) {
   return new JobRecord<T>(std::move(task), started_at);
 }
 

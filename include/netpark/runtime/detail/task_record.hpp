@@ -3,6 +3,7 @@
 #include <atomic>
 #include <coroutine>
 #include <exception>
+#include <optional>
 #include <source_location>
 
 #include <netpark/base/detail/intrusive_list.hpp>
@@ -46,13 +47,25 @@ struct TaskRecord : ListNode<TaskRecord>, pool::Allocated {
   TaskRecord& operator=(const TaskRecord&) = delete;
   virtual ~TaskRecord() = default;
 
-  /// What the task threw, if anything; afterwards it counts as received.
-  virtual std::exception_ptr take_exception() noexcept { return nullptr; }
-  /// The task's value, if that is a failed `Result`.
-  [[nodiscard]] virtual const Error* failure() const noexcept { return nullptr; }
+  /// How a task ended, if it threw or gave a failed `Result`.
+  struct Failure {
+    std::exception_ptr exception;
+    std::optional<Error> error;
+  };
+  /// Destroys the result of a finished task, for which nobody has any use but as a failure.
+  virtual Failure discard_result() noexcept { return {}; }
 
   [[nodiscard]] Errc cancellation() const noexcept {
     return effective_reason.load(std::memory_order_relaxed);
+  }
+
+  [[nodiscard]] bool has_finished() const noexcept {
+    return finished.load(std::memory_order_acquire);
+  }
+  /// Only before it is queued for the first time.
+  void start_cancelled(Errc why) noexcept {
+    reason = why;
+    effective_reason.store(why, std::memory_order_relaxed);
   }
 
   // For the thread that runs the task.
@@ -71,13 +84,16 @@ struct TaskRecord : ListNode<TaskRecord>, pool::Allocated {
   JoinListener* listener = nullptr;  // Null while its `Job` is held and not awaited.
   Errc reason = not_cancelled;       // Of the task as a whole.
   std::atomic<Errc> effective_reason{not_cancelled};  // In the innermost scope.
-  bool finished = false;
+  std::atomic<bool> finished{false};  // Releases the result to whoever reads it as true.
   std::atomic<bool> locked{false};
 
   bool cut_off = false;  // Cancellation has ended one of its waits. For the running thread.
   bool yielded = false;  // Its budget ran out. For the running thread.
-  bool bound = false;    // It may run only on its worker's own thread. Set before it starts.
   bool joined = false;   // Its result has been taken. For the holder of its `Job`.
+
+  // Set before it starts.
+  bool bound : 1 = false;     // It may run only on its worker's own thread.
+  bool in_group : 1 = false;  // Shutdown reaches it only through its group, which may be shielded.
 };
 
 /// What the calling thread is doing for netpark.

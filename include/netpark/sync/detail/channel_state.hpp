@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -19,15 +20,22 @@ class ChannelCore : public pool::Allocated {
   ChannelCore(const ChannelCore&) = delete;
   ChannelCore& operator=(const ChannelCore&) = delete;
 
+  // Handles are counted outside the lock, since items, which move under it, may hold some.
+  void add_handle() noexcept { handles_.fetch_add(1, std::memory_order_relaxed); }
+  void drop_handle() noexcept {
+    if (handles_.fetch_sub(1, std::memory_order_acq_rel) == 1) release();
+  }
+
   void retain() noexcept {
-    const Locked lock(lock_);
+    const BiasedLock::Guard lock(lock_);
     ++users_;
   }
   void release() noexcept {
-    lock_.lock();
-    const bool last = --users_ == 0;
-    lock_.unlock();
-    if (last) delete this;
+    {
+      const BiasedLock::Guard lock(lock_);
+      if (--users_ != 0) return;
+    }
+    delete this;
   }
 
   void close() noexcept;
@@ -41,14 +49,16 @@ class ChannelCore : public pool::Allocated {
   explicit ChannelCore(std::size_t capacity) noexcept : capacity_(capacity) {}
   virtual ~ChannelCore() = default;
 
+  std::atomic<std::size_t> handles_{1};
   mutable BiasedLock lock_;  // Guards all that follows.
   List<Wait> senders_;
   List<Wait> receivers_;
   const std::size_t capacity_;
   std::size_t first_ = 0;
   std::size_t size_ = 0;
-  std::size_t users_ = 1;
+  std::size_t users_ = 1;  // One for each operation that retains it, and one for all handles.
   bool closed_ = false;
+  std::atomic<WaitKind> last_to_wait_{WaitKind::select};  // A hint, read without the lock.
 };
 
 /// A send or a receive. It keeps its channel alive once it has been moved or has had to wait; until
@@ -65,6 +75,7 @@ class ChannelWait : public Wait {
     if (!std::exchange(retains_, true)) ++channel_->users_;
     queue().push_back(*this);
     waiting_ = true;
+    channel_->last_to_wait_.store(waits_for(), std::memory_order_relaxed);
   }
   void delist() noexcept {
     queue().remove(*this);
@@ -81,6 +92,12 @@ class ChannelWait : public Wait {
     if (retains_) channel_->release();
   }
 
+  /// At a rendezvous where our own kind was the last to wait, `start` would only try again.
+  [[nodiscard]] bool is_worth_trying() const noexcept {
+    return (channel_->capacity_ != 0 ||
+            channel_->last_to_wait_.load(std::memory_order_relaxed) != waits_for()) &&
+           may_skip_waiting();
+  }
   [[nodiscard]] ChannelCore& channel() const noexcept { return *channel_; }
 
  private:
@@ -138,7 +155,7 @@ class ChannelState final : public ChannelCore {
   Exchange send(T& item, ChannelWait* waiter, bool is_last = false) noexcept {
     ChannelWait* receiver = nullptr;
     {
-      const Locked lock(lock_);
+      const BiasedLock::Guard lock(lock_);
       if (closed_) return Exchange::closed;
       if (!find_partner(receivers_, waiter, receiver)) return Exchange::lost;
       if (receiver != nullptr) {
@@ -159,7 +176,7 @@ class ChannelState final : public ChannelCore {
   Exchange receive(std::optional<T>& item, ChannelWait* waiter) noexcept {
     ChannelWait* sender = nullptr;
     {
-      const Locked lock(lock_);
+      const BiasedLock::Guard lock(lock_);
       if (size_ != 0) {
         if (waiter != nullptr && !waiter->claim()) return Exchange::lost;
         item.emplace(std::move(*slot(0)));
@@ -195,7 +212,8 @@ class ChannelState final : public ChannelCore {
   }
 
   /// Claims and delists the first of `queue` that is still free. False if `self` has lost.
-  static bool find_partner(List<Wait>& queue, Wait* self, ChannelWait*& partner) noexcept {
+  [[gnu::always_inline]] static bool find_partner(List<Wait>& queue, Wait* self,
+                                                  ChannelWait*& partner) noexcept {
     for (Wait* other = queue.front(); other != nullptr; other = queue.after(*other)) {
       const Wait::Match match = self != nullptr  ? self->claim_with(*other)
                                 : other->claim() ? Wait::Match::made
