@@ -7,6 +7,7 @@ project(netpark
   DESCRIPTION "Go's netpoller and scheduler for C++"
   LANGUAGES CXX)
 
+option(NETPARK_BUILD_FIBER "Build netpark::fiber, if Boost is there" ${PROJECT_IS_TOP_LEVEL})
 option(NETPARK_BUILD_CLI "Build the netpark command" ${PROJECT_IS_TOP_LEVEL})
 option(NETPARK_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(NETPARK_BUILD_BENCHMARKS "Define the bench target" ${PROJECT_IS_TOP_LEVEL})
@@ -29,14 +30,17 @@ find_package(Liburing REQUIRED)
 
 configure_file(cmake/version.hpp.in include/netpark/version.hpp @ONLY)
 add_subdirectory(src)
+if(NETPARK_BUILD_FIBER)
+  add_subdirectory(src/fiber)
+endif()
 
-if(NETPARK_BUILD_CLI AND EXISTS "${PROJECT_SOURCE_DIR}/src/cli/CMakeLists.txt")
+if(NETPARK_BUILD_CLI)
   add_subdirectory(src/cli)
 endif()
-if(NETPARK_BUILD_EXAMPLES AND EXISTS "${PROJECT_SOURCE_DIR}/examples/CMakeLists.txt")
+if(NETPARK_BUILD_EXAMPLES)
   add_subdirectory(examples)
 endif()
-if(NETPARK_BUILD_BENCHMARKS AND EXISTS "${PROJECT_SOURCE_DIR}/bench/CMakeLists.txt")
+if(NETPARK_BUILD_BENCHMARKS)
   add_subdirectory(bench)
 endif()
 if(NETPARK_BUILD_TESTS)

@@ -24,6 +24,12 @@ install(
     cmake/FindLiburing.cmake
   DESTINATION "${package_dir}")
 
+# A component has its own targets file, so that only those who ask for it need its dependencies.
+if(TARGET netpark::fiber)
+  install(TARGETS fiber EXPORT netpark-fiber-targets)
+  install(EXPORT netpark-fiber-targets NAMESPACE netpark:: DESTINATION "${package_dir}")
+endif()
+
 # Paths are relative to the .pc file, so that `cmake --install --prefix` and moving the tree work.
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR
   BASE_DIRECTORY "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig"

@@ -8,8 +8,8 @@ include(GoogleTest)
 set(folders_with_io io net cli)
 set(test_timeout_seconds 60)
 
-file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
-add_library(netpark-test-support STATIC ${support_sources} "${PROJECT_BINARY_DIR}/include/netpark/version.hpp")
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp support/*.hpp)
+add_library(netpark-test-support STATIC ${support_sources})
 set_target_properties(netpark-test-support PROPERTIES LINKER_LANGUAGE CXX)
 target_include_directories(netpark-test-support PUBLIC
   "${CMAKE_CURRENT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/src")
@@ -25,7 +25,8 @@ function(netpark_add_test folder)
   target_link_libraries(${target} PRIVATE netpark-test-support GTest::gmock_main)
   netpark_enable_warnings(${target})
 
-  set(discovery TEST_PREFIX ${folder}. NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 30)
+  set(discovery
+    TEST_PREFIX ${folder}. NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 30)
   set(properties TIMEOUT ${test_timeout_seconds} LABELS ${folder})
   gtest_discover_tests(${target} ${discovery} PROPERTIES ${properties})
   if(folder IN_LIST folders_with_io)

@@ -49,9 +49,9 @@ std::optional<Layer> layer_of(const fs::path& file) {
   if (is_public(file)) std::advance(folder, 2);
   if (*file.begin() == "src") std::advance(folder, 1);
 
-  std::string name = folder->string();
-  if (name == "version.hpp") name = "base";
-  if (name == "netpark.hpp") name = "net";  // It gathers the core, of which `net` is the top.
+  std::string name = folder->stem().string();  // <netpark/fiber.hpp> belongs to `fiber`.
+  if (name == "version") name = "base";
+  if (name == "netpark") name = "net";  // It gathers the core, of which `net` is the top.
 
   const auto* layer = std::ranges::find(layers, name, &Layer::name);
   if (layer == layers.end()) return std::nullopt;
