@@ -16,6 +16,17 @@ constexpr std::size_t max_workers = 1024;
   throw CLI::ValidationError(name + ": expected " + expected + ", not '" + text + "'");
 }
 
+/// `store` takes the option's text, and throws if it is bad.
+template <class Store>
+CLI::Option* add_parsed(CLI::App& command, const std::string& name, Store store,
+                        const std::string& help) {
+  const auto store_word = [store](const CLI::results_t& words) {
+    store(words.front());
+    return true;
+  };
+  return command.add_option(name, CLI::callback_t(store_word), help);
+}
+
 CLI::Option* add_positive(CLI::App& command, const std::string& name, std::size_t& value,
                           std::size_t limit, const std::string& help,
                           std::optional<std::uint64_t> (*parse)(std::string_view)) {
@@ -26,7 +37,7 @@ CLI::Option* add_positive(CLI::App& command, const std::string& name, std::size_
     }
     value = *number;
   };
-  return command.add_option_function<std::string>(name, store, help)
+  return add_parsed(command, name, store, help)
       ->default_str(value == 0 ? "" : std::to_string(value));
 }
 
@@ -56,7 +67,7 @@ CLI::Option* add_duration(CLI::App& command, const std::string& name,
     if (*duration < least) refuse(name, text, "at least " + format_duration(least));
     value = *duration;
   };
-  return command.add_option_function<std::string>(name, store, help)
+  return add_parsed(command, name, store, help)
       ->type_name("TIME")
       ->default_str(value.count() == 0 ? "0" : without_spaces(format_duration(value)));
 }
@@ -68,7 +79,7 @@ CLI::Option* add_address(CLI::App& command, const std::string& name, Address& va
     if (!address) throw CLI::ValidationError(address.error().message());
     value = *address;
   };
-  return command.add_option_function<std::string>(name, store, help)->type_name("HOST:PORT");
+  return add_parsed(command, name, store, help)->type_name("HOST:PORT");
 }
 
 CLI::Option* add_workers(CLI::App& command, std::size_t& value) {
