@@ -1,0 +1,130 @@
+#include "fiber/stack_pool.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <memory>
+#include <mutex>
+#include <new>
+#include <optional>
+#include <vector>
+
+#include <netpark/base/detail/intrusive_list.hpp>
+
+#include "base/immortal.hpp"
+#include "fiber/stack_memory.hpp"
+
+namespace netpark::detail {
+namespace {
+
+/// The most stack in one slab, and the most that stays warm of each size.
+constexpr std::size_t batch_bytes = std::size_t{8} * 1024 * 1024;
+
+struct Reservation {
+  explicit Reservation(std::size_t size) : pages(stack_memory::reserve(size)) {}
+  Reservation(const Reservation&) = delete;
+  Reservation& operator=(const Reservation&) = delete;
+  ~Reservation() { stack_memory::release(pages); }
+
+  stack_memory::Pages pages;
+};
+
+}  // namespace
+
+struct StackSlab : ListNode<StackSlab> {
+  explicit StackSlab(std::size_t stack_size)
+      : capacity(std::max<std::size_t>(batch_bytes / stack_size, 1)),
+        reservation(capacity * (Stack::guard_size + stack_size)) {
+    vacant.reserve(capacity);
+    for (auto rest = reservation.pages; !rest.empty();) {
+      const auto guard = rest.first(Stack::guard_size);
+      if (!stack_memory::mark_as_guard(guard) && !stack_memory::protect_as_guard(guard)) {
+        throw std::bad_alloc();
+      }
+      vacant.push_back(guard.data() + guard.size());
+      rest = rest.subspan(guard.size() + stack_size);
+    }
+  }
+
+  const std::size_t capacity;
+  const Reservation reservation;
+  std::vector<std::byte*> vacant;  // Guarded by its shelf's mutex.
+};
+
+namespace {
+
+/// The stacks of one size. It makes no system call under its lock.
+class Shelf {
+ public:
+  Stack take(std::size_t size) {
+    if (const std::optional<Stack> stack = take_spare(size)) return *stack;
+    auto slab = std::make_unique<StackSlab>(size);
+    const std::scoped_lock lock(mutex_);
+    warm_.reserve(batch_bytes / size);  // So that `give_back` cannot fail.
+    with_room_.push_front(*slab.release());
+    return take_cold(size);
+  }
+
+  void give_back(Stack stack) noexcept {
+    if (keep_warm(stack)) return;
+    stack_memory::discard(stack.memory);
+    if (vacate(stack)) delete stack.slab;
+  }
+
+ private:
+  std::optional<Stack> take_spare(std::size_t size) noexcept {
+    const std::scoped_lock lock(mutex_);
+    if (warm_.empty()) return with_room_.empty() ? std::nullopt : std::optional(take_cold(size));
+    const Stack stack = warm_.back();
+    warm_.pop_back();
+    return stack;
+  }
+
+  /// The caller holds the lock, and a slab has room.
+  Stack take_cold(std::size_t size) noexcept {
+    StackSlab& slab = *with_room_.front();
+    const Stack stack{{slab.vacant.back(), size}, &slab};
+    slab.vacant.pop_back();
+    if (slab.vacant.empty()) with_room_.remove(slab);
+    return stack;
+  }
+
+  bool keep_warm(Stack stack) noexcept {
+    const std::scoped_lock lock(mutex_);
+    if (warm_.size() >= batch_bytes / stack.memory.size()) return false;
+    warm_.push_back(stack);
+    return true;
+  }
+
+  /// True if the slab is now unused, and off the shelf.
+  bool vacate(Stack stack) noexcept {
+    StackSlab& slab = *stack.slab;
+    const std::scoped_lock lock(mutex_);
+    if (slab.vacant.empty()) with_room_.push_front(slab);
+    slab.vacant.push_back(stack.memory.data());
+    if (slab.vacant.size() < slab.capacity) return false;
+    with_room_.remove(slab);
+    return true;
+  }
+
+  std::mutex mutex_;
+  std::vector<Stack> warm_;
+  List<StackSlab> with_room_;
+};
+
+Shelf& shelf_for(std::size_t size) {
+  using Shelves = std::array<Shelf, std::countr_zero(Stack::largest) + 1>;
+  return immortal<Shelves>()[static_cast<std::size_t>(std::countr_zero(size))];
+}
+
+}  // namespace
+
+Stack take_stack(std::size_t size) {
+  if (size > Stack::largest) throw std::bad_alloc();
+  size = std::bit_ceil(std::max({size, Stack::smallest, stack_memory::page_size()}));
+  return shelf_for(size).take(size);
+}
+
+void give_back(Stack stack) noexcept { shelf_for(stack.memory.size()).give_back(stack); }
+
+}  // namespace netpark::detail
