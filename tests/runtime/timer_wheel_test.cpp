@@ -1,0 +1,119 @@
+#include "runtime/timer_wheel.hpp"
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <random>
+
+#include <gtest/gtest.h>
+
+#include "runtime/home.hpp"
+
+namespace netpark::detail {
+namespace {
+
+using namespace std::chrono_literals;
+
+struct FakeTimer final : Timer {
+  explicit FakeTimer(Clock::time_point expiry = {}) : Timer(expiry) {}
+  void on_expiry() noexcept override { ++expiries; }
+
+  int expiries = 0;
+};
+
+/// Applies the same random operations to a wheel and to a sorted map.
+class TimerWheelModel : public ::testing::TestWithParam<unsigned> {
+ protected:
+  /// Of any magnitude up to 2^`bits` ns, so that every level is used and some expiries are equal.
+  Clock::duration random_span(unsigned bits) {
+    const std::uint64_t limit = std::uint64_t{1} << (random_() % bits);
+    return Clock::duration(1 + static_cast<Clock::rep>(random_() % limit));
+  }
+
+  void insert() {
+    const auto expiry = random_() % 50 == 0 ? Clock::time_point::max() : now_ + random_span(62);
+    FakeTimer& timer = timers_.emplace_back(expiry);
+    wheel_.insert(timer);
+    model_.emplace(expiry, &timer);
+  }
+
+  void remove() {
+    if (model_.empty()) return;
+    const auto entry = std::next(model_.begin(), static_cast<long>(random_() % model_.size()));
+    wheel_.remove(*entry->second);
+    model_.erase(entry);
+  }
+
+  void expire(std::size_t most) {
+    for (; most > 0; --most) {
+      const bool is_due = !model_.empty() && model_.begin()->first <= now_;
+      ASSERT_EQ(wheel_.pop_expired(now_), is_due ? model_.begin()->second : nullptr);
+      if (!is_due) {
+        ASSERT_GT(wheel_.next_expiry(), now_) << "a worker would spin";
+        return;
+      }
+      model_.erase(model_.begin());
+    }
+  }
+
+  std::mt19937_64 random_{GetParam()};
+  Clock::time_point now_;
+  std::deque<FakeTimer> timers_;
+  TimerWheel wheel_;
+  std::multimap<Clock::time_point, Timer*> model_;
+};
+
+TEST_P(TimerWheelModel, ExpiresTimersInOrderAndNeverEarlyOrLate) {
+  for (int step = 0; step < 10'000 && !HasFailure(); ++step) {
+    const auto choice = random_() % 8;
+    if (choice < 4) {
+      insert();
+    } else if (choice < 6) {
+      remove();
+    } else {
+      now_ += random_span(GetParam() * 6);
+      expire(random_() % 16);
+    }
+    const auto earliest = model_.empty() ? Clock::time_point::max() : model_.begin()->first;
+    EXPECT_LE(wheel_.next_expiry(), earliest) << "at step " << step;
+  }
+  now_ = Clock::time_point::max() - 1ns;
+  expire(model_.size() + 1);
+}
+
+INSTANTIATE_TEST_SUITE_P(Seeds, TimerWheelModel, ::testing::Range(1U, 9U));
+
+TEST(TimerWheel, ATimerInThePastIsDueAtOnceAndCanBeRemoved) {
+  const Clock::time_point now(1h);
+  TimerWheel wheel;
+  FakeTimer punctual(now);
+  wheel.insert(punctual);
+  ASSERT_EQ(wheel.pop_expired(now), &punctual);
+
+  FakeTimer removed(now - 2s);
+  FakeTimer late(now - 1s);
+  wheel.insert(removed);
+  wheel.insert(late);
+  wheel.remove(removed);
+  EXPECT_LE(wheel.next_expiry(), now);
+  EXPECT_EQ(wheel.pop_expired(now), &late);
+  EXPECT_EQ(wheel.pop_expired(now), nullptr);
+}
+
+TEST(Timer, OneThatIsMovedWhenDueFiresOnceAtItsNewTime) {
+  const Clock::time_point now(1h);
+  const Home::Lease home = Home::lease(nullptr, false);
+  FakeTimer timer;
+  home->arm(timer, now);
+  ASSERT_TRUE(home->try_disarm(timer));
+  home->arm(timer, now + 1s);
+  home->fire_timers(now + 1s - 1ns);
+  EXPECT_EQ(timer.expiries, 0);
+  home->fire_timers(now + 1s);
+  home->fire_timers(now + 2s);
+  EXPECT_EQ(timer.expiries, 1);
+  EXPECT_FALSE(home->try_disarm(timer));
+}
+
+}  // namespace
+}  // namespace netpark::detail
