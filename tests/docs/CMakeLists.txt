@@ -1,0 +1,31 @@
+# Compiles each C++ block of the README and the docs as a translation unit of its own.
+
+file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/docs/*.md")
+if(NOT TARGET netpark::fiber)
+  list(FILTER pages EXCLUDE REGEX "/fibers\\.md$")
+endif()
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
+
+add_library(netpark-snippets OBJECT EXCLUDE_FROM_ALL)
+foreach(page IN LISTS pages)
+  cmake_path(GET page STEM name)
+  file(READ "${page}" rest)
+  set(number 0)
+  # Not a list of matches, since C++ has semicolons.
+  while(rest MATCHES "```cpp\n(([^`]|`[^`])*)```(.*)")
+    set(snippet "${CMAKE_MATCH_1}")
+    set(rest "${CMAKE_MATCH_3}")
+    math(EXPR number "${number} + 1")
+    file(CONFIGURE OUTPUT "${name}_${number}.cpp" CONTENT "@snippet@" @ONLY)
+    target_sources(netpark-snippets PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/${name}_${number}.cpp")
+  endwhile()
+endforeach()
+target_link_libraries(netpark-snippets PRIVATE
+  netpark::netpark $<TARGET_NAME_IF_EXISTS:netpark::fiber>)
+target_compile_options(netpark-snippets PRIVATE -O0)
+netpark_enable_warnings(netpark-snippets)
+
+add_test(NAME docs.Snippets.EachCompiles
+  COMMAND "${CMAKE_COMMAND}" --build "${PROJECT_BINARY_DIR}" --target netpark-snippets)
+set_tests_properties(docs.Snippets.EachCompiles PROPERTIES
+  LABELS "docs;packaging" TIMEOUT 900 RUN_SERIAL ON)
