@@ -210,12 +210,15 @@ void Home::for_each_task(const std::function<void(TaskRecord&)>& visit) {
   }
 }
 
-void Home::cancel_tasks() noexcept {
+bool Home::cancel_tasks() noexcept {
+  bool had_tasks = false;
   {
     const BiasedLock::Guard lock(lock_);
     if (phase_ == Phase::open) phase_ = Phase::cancelling;
+    had_tasks = population() != 0;
   }
   for_each_task(cancel_for_shutdown);
+  return had_tasks;
 }
 
 }  // namespace netpark::detail

@@ -162,8 +162,8 @@ class alignas(64) Home {
 
   /// Calls `visit`, under the task's lock, for each task that lives here throughout.
   void for_each_task(const std::function<void(TaskRecord&)>& visit);
-  /// Cancels the tasks that are here, and all that come later.
-  void cancel_tasks() noexcept;
+  /// Cancels the tasks that are here, and all that come later. False if there was none.
+  bool cancel_tasks() noexcept;
   /// The caller holds the lock.
   void close_locked() noexcept { phase_ = Phase::closed; }
 

@@ -155,8 +155,10 @@ void Scheduler::drain() noexcept {
   close_if_empty();
 }
 
-void Scheduler::cancel_tasks() noexcept {
-  for (const auto& worker : workers_) worker->home().cancel_tasks();
+bool Scheduler::cancel_tasks() noexcept {
+  bool had_tasks = false;
+  for (const auto& worker : workers_) had_tasks |= worker->home().cancel_tasks();
+  return had_tasks;
 }
 
 void Scheduler::close_if_empty() noexcept {
@@ -184,10 +186,13 @@ bool Scheduler::shutdown(Deadline grace) {
   drain();
   std::unique_lock lock(close_mutex_);
   const auto closed = [this] { return is_closed(); };
-  if (grace.is_never()) has_closed_.wait(lock, closed);
-  const bool graceful = closed() || has_closed_.wait_until(lock, grace.time(), closed);
+  if (grace.is_never()) {
+    has_closed_.wait(lock, closed);
+  } else {
+    has_closed_.wait_until(lock, grace.time(), closed);
+  }
   lock.unlock();
-  cancel_tasks();
+  const bool graceful = !cancel_tasks();
   join();
   return graceful;
 }

@@ -60,7 +60,8 @@ class Scheduler final : public ListNode<Scheduler>, private Sleeper {
 
   void serve_on_caller();
   void drain() noexcept;
-  void cancel_tasks() noexcept;
+  /// False if there was none.
+  bool cancel_tasks() noexcept;
   /// True if no task had to be cancelled.
   bool shutdown(Deadline grace);
 

@@ -68,11 +68,11 @@ class Oneshot;
 /// An operation must be awaited, or passed on, while the handle that made it exists.
 template <class T>
 class Channel {
-  static_assert(std::move_constructible<T>, "a channel's items must be movable");
-
  public:
   /// With no capacity it is a rendezvous: a send waits for its receiver.
-  explicit Channel(std::size_t capacity = 0) : state_(new detail::ChannelState<T>(capacity)) {}
+  explicit Channel(std::size_t capacity = 0) : state_(new detail::ChannelState<T>(capacity)) {
+    static_assert(std::move_constructible<T>, "a channel's items must be movable");
+  }
   Channel(const Channel& other) noexcept : state_(other.state_) { state_->add_handle(); }
   Channel& operator=(Channel other) noexcept {
     std::swap(state_, other.state_);
