@@ -12,6 +12,12 @@ if(TARGET netpark-cli)
   add_dependencies(bench netpark-cli)
 endif()
 
+foreach(example fiber-echo reactor-single reactor-pool reactor-handoff reactor-reuseport)
+  if(TARGET example-${example})
+    add_dependencies(bench example-${example})
+  endif()
+endforeach()
+
 netpark_add_bench_program(netpark-stuck netpark/stuck.cpp)
 target_link_libraries(netpark-stuck PRIVATE netpark::netpark)
 

@@ -11,6 +11,7 @@ from .settings import parse
 
 def _build(settings):
     """Builds ahead, so that no compiler runs between two turns."""
+    print(f"Building in {settings.build_dir}", file=sys.stderr)
     programs.NETPARK_COMMAND(settings.build_dir)
     for row in settings.rows:
         for program in row.programs:

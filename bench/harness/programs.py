@@ -39,5 +39,13 @@ NETPARK_MICRO = Program("netpark", builders.cmake("netpark-micro"))
 GO_MICRO = Program("go", builders.go("micro"))
 
 
+def _example(name, needs="the examples"):
+    return Program(name, builders.cmake(f"example-{name}", needs), ("127.0.0.1:0",))
+
+
+FIBER_ECHO = _example("fiber-echo", needs="Boost.Context 1.74 or later")
+REACTORS = [_example(f"reactor-{kind}") for kind in ("single", "pool", "handoff", "reuseport")]
+
+
 def with_read_buffer(peer, size):
     return peer.but(arguments=(str(size),))

@@ -8,6 +8,7 @@ from .metrics import Metric
 from .micro_measures import sleeping_task_memory, time_per_operation
 from .programs import (
     ASIO,
+    FIBER_ECHO,
     FLOOR,
     GO,
     GO_MICRO,
@@ -17,6 +18,7 @@ from .programs import (
     NETPARK_NO_MONITOR,
     NETPARK_NO_URING,
     NETPARK_STUCK,
+    REACTORS,
     TOKIO,
     with_read_buffer,
 )
@@ -152,6 +154,36 @@ ROWS = [
         partial(cost, connections=1000, size=64),
         [NETPARK_STUCK, NETPARK_NO_MONITOR],
         [Within(Metric.CPU, 2, "netpark-no-monitor")],
+    ),
+    Row(
+        "fiber-echo",
+        "Echo, 1,000 connections, 64 B, with coroutines and with fibers",
+        partial(cost, connections=1000, size=64),
+        [NETPARK, FIBER_ECHO],
+        [Within(Metric.CPU, 10, "netpark", subject="fiber-echo")],
+    ),
+    Row(
+        "fiber-memory",
+        "An idle connection, with its coroutine or its fiber",
+        idle_memory,
+        [NETPARK, FIBER_ECHO],
+        [AtMost(Metric.BYTES, 5000, subject="fiber-echo")],
+        drifts=False,
+    ),
+    Row(
+        "reactors",
+        "Echo, 1,000 connections, 64 B, by the classic reactors",
+        partial(cost, connections=1000, size=64),
+        [NETPARK, *REACTORS],
+        [],
+    ),
+    Row(
+        "reactors-memory",
+        "An idle connection of the classic reactors",
+        idle_memory,
+        [NETPARK, *REACTORS],
+        [],
+        drifts=False,
     ),
     Row(
         "sleepers",

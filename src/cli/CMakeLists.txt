@@ -14,7 +14,9 @@ add_library(netpark-cli-parts STATIC
   quantities.cpp
   signals.cpp)
 target_include_directories(netpark-cli-parts PUBLIC .)
-target_link_libraries(netpark-cli-parts PUBLIC netpark::netpark PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(netpark-cli-parts
+  PUBLIC netpark::netpark
+  PRIVATE nlohmann_json::nlohmann_json)
 netpark_enable_warnings(netpark-cli-parts)
 
 add_executable(netpark-cli echo_command.cpp load_command.cpp main.cpp options.cpp)

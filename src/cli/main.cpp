@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <exception>
 #include <iostream>
 #include <string>
@@ -13,7 +14,9 @@ constexpr int failure_status = 1;
 constexpr int usage_status = 2;
 
 int fail(const std::exception& error, int status) {
-  std::cerr << "netpark: " << error.what() << '\n';
+  std::string message = error.what();
+  std::ranges::replace(message, '\n', ' ');  // It may quote an argument that has line breaks.
+  std::cerr << "netpark: " << message << '\n';
   return status;
 }
 

@@ -31,6 +31,7 @@ TEST(Usage, HelpListsSubcommandsAndTheirOptions) {
 TEST(Usage, NamesWhatIsMissingOrUnknown) {
   EXPECT_TRUE(failed_naming(run_command({}), "subcommand"));
   EXPECT_TRUE(failed_naming(run_command({"ecko"}), "ecko"));
+  EXPECT_TRUE(failed_naming(run_command({"two\nlines"}), "two lines"));
   EXPECT_TRUE(failed_naming(run_command({"echo"}), "--listen"));
   EXPECT_TRUE(failed_naming(run_command({"load"}), "target"));
 }
