@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <fstream>
 #include <sstream>
 #include <string_view>
@@ -38,6 +39,21 @@ std::optional<unsigned> quota_in(const std::string& folder, bool unified) {
   return static_cast<unsigned>(std::min(std::ceil(quota / period), 1e6));
 }
 
+/// The mount table writes a space or a backslash as `\` and three octal digits.
+std::string unescaped(std::string path) {
+  for (auto at = path.find('\\'); at != std::string::npos; at = path.find('\\', at + 1)) {
+    const std::string digits = path.substr(at + 1, 3);
+    path.replace(at, 4, 1, static_cast<char>(std::strtol(digits.c_str(), nullptr, 8)));
+  }
+  return path;
+}
+
+/// A group that lies outside the process's cgroup namespace starts with `/..`.
+bool is_within(const std::string& group, const std::string& top_group) {
+  const std::string path = group + '/';
+  return path.starts_with(top_group + '/') && !path.starts_with("/../");
+}
+
 struct Mount {
   std::string top_group;  // A container sees only part of the hierarchy.
   std::string folder;
@@ -54,6 +70,8 @@ std::optional<Mount> parse_cpu_mount(const std::string& line) {
   std::string type;
   std::string options;
   fields >> type >> skipped >> options;
+  mount.top_group = unescaped(mount.top_group);
+  mount.folder = unescaped(mount.folder);
   mount.unified = type == "cgroup2";
   if (mount.top_group == "/") mount.top_group.clear();
   if (mount.unified || (type == "cgroup" && lists_cpu(options))) return mount;
@@ -69,7 +87,7 @@ std::optional<unsigned> cgroup_cpu_limit(const std::string& root) {
     const auto mount = parse_cpu_mount(line);
     if (!mount) continue;
     const auto group = own_group(root, mount->unified);
-    if (!group || !group->starts_with(mount->top_group)) continue;
+    if (!group || !is_within(*group, mount->top_group)) continue;
 
     // A quota on any ancestor binds too.
     std::string folder = root + mount->folder;
