@@ -1,0 +1,187 @@
+// The driver by itself, on one thread and with no tasks, so that every order of events is chosen.
+
+#include "poll/driver.hpp"
+
+#include <gtest/gtest.h>
+#include <sys/socket.h>
+
+#include <array>
+#include <chrono>
+#include <deque>
+#include <string>
+#include <vector>
+
+#include <netpark/base/buffer_pool.hpp>
+
+#include "sys/posix.hpp"
+
+namespace netpark::poll {
+namespace {
+
+using namespace std::chrono_literals;
+using Kind = Operation::Kind;
+using Status = Operation::Status;
+using Finished = std::vector<Operation*>;
+
+Finished listed(Operations operations) {
+  Finished list;
+  while (Operation* operation = operations.pop_front()) list.push_back(operation);
+  return list;
+}
+
+/// A Unix socket and its peer: what one sends has arrived when the call returns.
+class Link {
+ public:
+  explicit Link(Driver& driver) : Link(open_pair()) { driver.attach(descriptor); }
+  Link(const Link&) = delete;
+  Link& operator=(const Link&) = delete;
+  ~Link() { Driver::detach(descriptor); }
+
+  Operation& operation(Kind kind, const void* target = nullptr, std::size_t size = 0) {
+    Operation& made = operations_.emplace_back(kind, target, size);
+    made.descriptor = &descriptor;
+    return made;
+  }
+  Operation& parked_receive() {
+    Operation& receive = operation(Kind::receive_pooled);
+    EXPECT_FALSE(Driver::start_now(receive));
+    return receive;
+  }
+  void arrive(Bytes bytes) const { EXPECT_EQ(sys::send(peer.get(), bytes), bytes.size()); }
+
+  Descriptor descriptor;
+  sys::OwnedHandle peer;
+
+ private:
+  explicit Link(std::array<int, 2> ends)
+      : descriptor(sys::own_or_throw(ends[0], "socketpair")),
+        peer(sys::own_or_throw(ends[1], "socketpair")) {}
+
+  static std::array<int, 2> open_pair() {
+    std::array ends = {-1, -1};
+    ::socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends.data());
+    return ends;
+  }
+
+  std::deque<Operation> operations_;
+};
+
+/// The parameter is whether to use the ring.
+class ReadinessDriver : public testing::TestWithParam<bool> {
+ protected:
+  Finished turn() {
+    driver.wait(0s);
+    return listed(driver.collect());
+  }
+
+  Driver driver{GetParam()};
+  Link link{driver};
+};
+
+TEST_P(ReadinessDriver, AReceiveTakesABufferOnlyOnceBytesAreThere) {
+  Operation& receive = link.parked_receive();
+  EXPECT_EQ(turn(), Finished());
+  EXPECT_EQ(buffer_pool_stats().buffers_in_use, 0U);
+  link.arrive("hello");
+  ASSERT_EQ(turn(), Finished{&receive});
+  EXPECT_EQ(receive.buffer.view(), "hello");
+}
+
+TEST_P(ReadinessDriver, AfterAShortReadTheNextWaitsWithoutACall) {
+  link.parked_receive();
+  link.arrive("short");
+  ASSERT_EQ(turn().size(), 1U);
+  EXPECT_FALSE(link.parked_receive().attempted);
+}
+
+TEST_P(ReadinessDriver, AnEventWithNobodyWaitingIsRemembered) {
+  ASSERT_TRUE(Driver::cancel(link.descriptor, link.parked_receive()));
+  link.arrive("early");
+  EXPECT_EQ(turn(), Finished());
+  Operation& receive = link.operation(Kind::receive_pooled);
+  ASSERT_TRUE(Driver::start_now(receive));
+  EXPECT_EQ(receive.buffer.view(), "early");
+}
+
+TEST_P(ReadinessDriver, AnOperationCancelledBetweenItsEventAndItsCallTakesNothing) {
+  Operation& receive = link.parked_receive();
+  link.arrive("kept");
+  driver.wait(0s);
+  EXPECT_FALSE(Driver::cancel(link.descriptor, receive));
+  ASSERT_EQ(turn(), Finished{&receive});
+  EXPECT_EQ(receive.status, Status::abandoned);
+  EXPECT_EQ(sys::unread_bytes(link.descriptor.handle.get()), 4U);
+}
+
+TEST_P(ReadinessDriver, ALateEventDoesNotReachTheNextTenantOfItsSlot) {
+  ASSERT_TRUE(Driver::cancel(link.descriptor, link.parked_receive()));
+  link.arrive("late");
+  Driver::detach(link.descriptor);
+
+  Link tenant(driver);
+  ASSERT_EQ(tenant.descriptor.slot, link.descriptor.slot);
+  const Operation& receive = tenant.parked_receive();
+  EXPECT_EQ(turn(), Finished());
+  EXPECT_FALSE(receive.attempted);
+}
+
+TEST_P(ReadinessDriver, MoreCallsThanOneBatchHoldsEachGetTheirOwnResult) {
+  std::deque<Link> links;
+  std::deque<std::string> messages;
+  while (links.size() < Ring::capacity + 10) {
+    const std::string& message = messages.emplace_back(links.size() + 1, 'x');
+    Link& added = links.emplace_back(driver);
+    if (message.size() % 7 == 0) added.peer = sys::OwnedHandle();
+    driver.start(added.operation(Kind::send, message.data(), message.size()));
+  }
+  const Finished finished = turn();
+  ASSERT_EQ(finished.size(), links.size());
+  for (std::size_t size = 1; const Operation* send : finished) {
+    EXPECT_EQ(send->error, size % 7 == 0 ? std::errc::broken_pipe : std::errc());
+    EXPECT_EQ(send->transferred, size % 7 == 0 ? 0 : size);
+    ++size;
+  }
+  const bool has_ring = driver.name().contains('+');
+  EXPECT_EQ(driver.counters().batched_calls.get(), has_ring ? links.size() : 0);
+}
+
+TEST_P(ReadinessDriver, RetiringOrphansOperationsThatAnotherDriverCanFinish) {
+  Operation& receive = link.parked_receive();
+  link.arrive("moved");
+  ASSERT_EQ(listed(driver.retire()), Finished{&receive});
+  EXPECT_EQ(receive.status, Status::orphaned);
+
+  Driver successor(GetParam());
+  successor.attach(link.descriptor);
+  ASSERT_FALSE(Driver::start_now(receive));
+  successor.wait(0s);
+  EXPECT_EQ(listed(successor.collect()), Finished{&receive});
+  EXPECT_EQ(receive.buffer.view(), "moved");
+  Driver::detach(link.descriptor);
+}
+
+TEST_P(ReadinessDriver, AWakeThatComesFirstEndsOnlyTheNextWait) {
+  driver.wake();
+  driver.wait(std::nullopt);
+  const auto start = std::chrono::steady_clock::now();
+  driver.wait(2ms);
+  EXPECT_TRUE(std::chrono::steady_clock::now() - start >= 2ms);
+}
+
+INSTANTIATE_TEST_SUITE_P(, ReadinessDriver, testing::Bool(),
+                         [](const auto& test) { return test.param ? "ring" : "plain_calls"; });
+
+TEST(ReadSize, GrowsFastAndShrinksSlowlyWithinItsBounds) {
+  ReadSize size;
+  for (const std::size_t kibibytes : {4U, 16U, 64U, 256U, 256U}) {
+    EXPECT_EQ(size.bytes(), kibibytes << 10);
+    size.record(size.bytes(), true);
+  }
+  for (const std::size_t kibibytes : {128U, 64U, 32U, 16U, 8U, 4U, 4U}) {
+    size.record(1, false);
+    EXPECT_EQ(size.bytes(), kibibytes << 10);
+  }
+}
+
+}  // namespace
+}  // namespace netpark::poll
