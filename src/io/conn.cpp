@@ -23,19 +23,21 @@ Result<void> set_option(Endpoint* stream, const char* operation, Set set) {
   return std::unexpected(Error(cause, operation, stream->address()));
 }
 
-Task<Result<void>> discard_input(Conn conn) {
+/// Input comes first, since the peer may not read until its own writes have ended.
+Task<Result<void>> drain_and_flush(Conn conn) {
   for (;;) {
     Result<Buffer> chunk = co_await conn.read();
     if (chunk) continue;
-    if (chunk.error() == Errc::eof) co_return {};
+    if (chunk.error() == Errc::eof) break;
     co_return std::unexpected(std::move(chunk.error()));
   }
+  co_return co_await conn.write(Bytes());
 }
 
 Task<Result<void>> finish_within(Conn conn, Deadline limit) {
-  conn.set_read_deadline({});
+  conn.set_deadline({});
   Result<void> finished = conn.close_write();
-  if (finished) finished = co_await with_deadline(limit, discard_input(conn));
+  if (finished) finished = co_await with_deadline(limit, drain_and_flush(conn));
   conn.close();
   co_return finished;
 }

@@ -37,7 +37,7 @@ bool Endpoint::submit(Operation& operation) noexcept {
       operation.set_interruption(state_ != State::open ? Errc::closed : Errc::timeout);
       return true;
     }
-    if (direction == poll::outbound && writing_ != Writing::open) {
+    if (direction == poll::outbound && writing_ != Writing::open && operation.size != 0) {
       return operation.fail(std::errc::broken_pipe);
     }
     if (!deadline.is_never()) set_timer_locked(operation, deadline.time());

@@ -52,7 +52,8 @@ class Conn {
   ReadableOperation readable() const noexcept { return ReadableOperation(stream_.get()); }
 
   /// Returns once all the bytes are handed over; they must last until then. An error carries the
-  /// count that was. It never raises SIGPIPE.
+  /// count that was. It never raises SIGPIPE. An empty write only waits for those before it, even
+  /// after `close_write`.
   WriteOperation write(Bytes bytes) const noexcept {
     return {stream_.get(), poll::Operation(Kind::send, bytes.data(), bytes.size())};
   }
@@ -79,8 +80,9 @@ class Conn {
   /// Gives the peer `eof` after the writes that have begun. Reading goes on; later writes fail with
   /// `std::errc::broken_pipe`.
   Result<void> close_write() const;
-  /// The polite end: `close_write`, discard input until the peer ends too, and `close`. It closes
-  /// even if it fails, as it does with `timeout` after `limit`.
+  /// The polite end: `close_write`, discard input until the peer ends too, wait for pending writes,
+  /// and `close`. It closes even if it fails, as it does with `timeout` after `limit`, which
+  /// replaces the deadlines.
   Task<Result<void>> finish(Deadline limit = std::chrono::seconds(5)) const;
 
   [[nodiscard]] Address local_address() const noexcept;
