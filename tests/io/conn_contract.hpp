@@ -1,0 +1,46 @@
+#pragma once
+
+// The fixture of the one suite that every transport must pass. conn_transports_test.cpp lists the
+// transports, and the other files here each test a part of the contract.
+//
+// Large strings are compared with EXPECT_TRUE, so that a failure does not print megabytes.
+
+#include <gtest/gtest.h>
+
+#include <chrono>
+#include <tuple>
+
+#include "support/io_harness.hpp"
+
+namespace netpark::test {
+
+using namespace std::chrono_literals;
+
+struct Transport {
+  const char* name;
+  /// Two connected ends that hold less than `flood_size` in each direction.
+  Task<ConnPair> (*connect)();
+};
+
+struct Platform {
+  const char* name;
+  RuntimeOptions options;
+};
+
+class ConnContract : public testing::TestWithParam<std::tuple<Transport, Platform>> {
+ protected:
+  ConnContract();
+
+  static const RuntimeOptions& options() { return std::get<Platform>(GetParam()).options; }
+  static Task<ConnPair> connect() { return std::get<Transport>(GetParam()).connect(); }
+
+  /// Expects that a message passes each way, and nothing else before it.
+  void expect_usable();
+
+  const std::string flood = noise(flood_size);  // First, so that it outlives the tasks.
+  IoRuntime runtime{options()};
+  Conn near;
+  Conn far;
+};
+
+}  // namespace netpark::test
