@@ -1,6 +1,7 @@
 #include "net/linger.hpp"
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <exception>
 #include <utility>
@@ -10,7 +11,6 @@
 #include <netpark/runtime/job.hpp>
 
 #include "net/socket_stream.hpp"
-#include "runtime/scheduler.hpp"
 
 namespace netpark::detail {
 namespace {
@@ -22,6 +22,15 @@ constexpr auto time_limit_at_shutdown = 500ms;
 constexpr auto longest_pause = 100ms;
 /// Once our output has arrived, a peer that goes on sending gets its reset after this much.
 constexpr std::size_t input_limit = std::size_t{1} << 20;
+
+void discard_unread_input(sys::Handle socket) {
+  std::array<std::byte, std::size_t{16} * 1024> scrap;
+  for (std::size_t left = sys::unread_bytes(socket); left != 0;) {
+    const std::size_t count = sys::receive(socket, scrap).value_or(0);
+    if (count == 0) return;
+    left -= std::min(count, left);
+  }
+}
 
 /// Fails only if it is cancelled.
 Task<Result<void>> discard_input_until_delivered(Conn conn) {
@@ -51,13 +60,13 @@ Task<> linger(Conn conn) {
 
 void close_without_loss(sys::OwnedHandle socket) noexcept {
   if (sys::unacknowledged_bytes(socket.get()) == 0 && sys::unread_bytes(socket.get()) == 0) return;
-  Scheduler* scheduler = Scheduler::current_if_any();
-  if (scheduler == nullptr || !sys::shut_down_sending(socket.get())) return;
+  if (!sys::shut_down_sending(socket.get())) return;
+  // The task may never run: outside any runtime, nothing joins it before the process exits.
+  discard_unread_input(socket.get());
   try {
     Conn conn(EndpointHandle(new SocketStream(std::move(socket), {}, {})));
-    start_job(linger(std::move(conn)), {}, scheduler);
-  } catch (
-      const std::exception&) {  // NOLINT(bugprone-empty-catch): a plain close is all that is left.
+    start_job(linger(std::move(conn)), {});
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): it has closed plainly.
   }
 }
 
