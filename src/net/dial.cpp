@@ -56,13 +56,14 @@ Task<Result<Conn>> connect(Address remote, DialOptions options) {
   co_return conn;
 }
 
-/// If neither works, the error is the first one's.
+/// If neither works, the error is that of the first one that could be tried.
 Task<Result<Conn>> connect_to_this_host(std::uint16_t port, DialOptions options) {
   Result<Conn> first = co_await connect(Address(ipv4_loopback, port), options);
   if (first || first.error() == Errc::cancelled || first.error() == Errc::timeout) co_return first;
   Result<Conn> second = co_await connect(Address(ipv6_loopback, port), options);
-  const bool tells_more =
-      second || second.error() == Errc::cancelled || second.error() == Errc::timeout;
+  const bool tells_more = second || second.error() == Errc::cancelled ||
+                          second.error() == Errc::timeout ||
+                          first.error() == std::errc::address_family_not_supported;
   co_return tells_more ? std::move(second) : std::move(first);
 }
 
