@@ -1,0 +1,191 @@
+// A host that refuses system calls, or has no descriptors left.
+
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstddef>
+#include <cstdlib>
+#include <ctime>
+#include <mutex>
+#include <shared_mutex>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include <netpark/base/log.hpp>
+#include <netpark/runtime/sleep.hpp>
+#include <netpark/sync/channel.hpp>
+
+#include "net/tcp_fixture.hpp"
+
+namespace {
+
+std::shared_mutex limit_mutex;
+bool has_no_descriptors = false;
+
+void set_descriptor_limit(const rlimit& limit) {
+  const std::scoped_lock lock(limit_mutex);
+  has_no_descriptors = limit.rlim_cur == 0;
+  if (::setrlimit(RLIMIT_NOFILE, &limit) != 0) std::abort();
+}
+
+}  // namespace
+
+// UndefinedBehaviorSanitizer opens a pipe to check an object's dynamic type, and calls every object
+// invalid if it cannot. So the linker sends that one check here, which skips it under
+// `NoDescriptors`. NOLINTBEGIN(readability-identifier-naming)
+extern "C" {
+[[gnu::weak]] void __real___ubsan_handle_dynamic_type_cache_miss_abort(void*, void*, void*);
+
+void __wrap___ubsan_handle_dynamic_type_cache_miss_abort(void* site, void* object, void* hash) {
+  const std::shared_lock lock(limit_mutex);
+  if (!has_no_descriptors) __real___ubsan_handle_dynamic_type_cache_miss_abort(site, object, hash);
+}
+}
+// NOLINTEND(readability-identifier-naming)
+
+namespace netpark::test {
+namespace {
+
+/// Makes one system call fail for good, in this thread and those that it starts, as Docker does.
+void refuse(unsigned call, unsigned error) {
+  std::array<sock_filter, 4> filter = {{
+      {BPF_LD | BPF_W | BPF_ABS, 0, 0, offsetof(seccomp_data, nr)},
+      {BPF_JMP | BPF_JEQ | BPF_K, 0, 1, call},
+      {BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ERRNO | error},
+      {BPF_RET | BPF_K, 0, 0, SECCOMP_RET_ALLOW},
+  }};
+  const sock_fprog program{filter.size(), filter.data()};
+  if (::prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L) != 0 ||
+      ::prctl(PR_SET_SECCOMP, long{SECCOMP_MODE_FILTER}, &program) != 0) {
+    throw std::system_error(errno, std::generic_category(), "seccomp");
+  }
+}
+
+/// Several connections on one worker, so that it has calls to batch.
+Task<std::string> report_on_traffic() {
+  std::vector<Job<int>> clients(8);
+  std::vector<ConnPair> pairs(clients.size());
+  for (ConnPair& pair : pairs) pair = co_await tcp_pair();
+  for (std::size_t index = 0; index < pairs.size(); ++index) {
+    go(echo(pairs[index].far));
+    clients[index] = go(ping(pairs[index].near, 25, 10'000));
+  }
+  must(co_await sleep(5ms));
+  int intact = 0;
+  for (Job<int>& client : clients) intact += co_await client;
+  co_return std::to_string(intact) + " intact, " + std::to_string(stats().batched_calls) +
+      " batched, on " + poller_name() + '\n';
+}
+
+[[noreturn]] void serve_without(unsigned call, unsigned error) {
+  refuse(call, error);
+  std::fputs(run(report_on_traffic(), {.workers = 1}).c_str(), stderr);
+  std::_Exit(0);
+}
+
+class Sandbox : public testing::Test {
+ protected:
+  // The child is a fresh program, free of the threads that earlier tests have left.
+  Sandbox() { GTEST_FLAG_SET(death_test_style, "threadsafe"); }
+
+  const testing::ExitedWithCode cleanly{0};
+};
+
+TEST_F(Sandbox, ThatRefusesARingGetsPlainCalls) {
+  const char* const report = "200 intact, 0 batched, on epoll\n";
+  EXPECT_EXIT(serve_without(SYS_io_uring_setup, EPERM), cleanly, report);
+  EXPECT_EXIT(serve_without(SYS_io_uring_setup, ENOMEM), cleanly, report);
+}
+
+TEST_F(Sandbox, ThatGivesARingButRefusesToEnterItGetsPlainCalls) {
+  EXPECT_EXIT(serve_without(SYS_io_uring_enter, EPERM), cleanly, "200 intact, 0 batched");
+}
+
+TEST_F(Sandbox, ThatRefusesThePreciseWaitStillHasTimers) {
+  EXPECT_EXIT(serve_without(SYS_epoll_pwait2, ENOSYS), cleanly, "200 intact");
+}
+
+/// While it exists, this process can open nothing, and its log goes to `lines`.
+class NoDescriptors {
+ public:
+  NoDescriptors() {
+    set_log_sink([to = lines](LogLevel /*level*/, std::string_view line) {
+      (void)to.try_send(std::string(line));
+    });
+    EXPECT_EQ(::getrlimit(RLIMIT_NOFILE, &usual_), 0);
+    set_descriptor_limit({.rlim_cur = 0, .rlim_max = usual_.rlim_max});
+  }
+  NoDescriptors(const NoDescriptors&) = delete;
+  NoDescriptors& operator=(const NoDescriptors&) = delete;
+  ~NoDescriptors() {
+    set_descriptor_limit(usual_);
+    set_log_sink({});
+  }
+
+  const Channel<std::string> lines{16};
+
+ private:
+  rlimit usual_{};
+};
+
+using OutOfDescriptors = TcpFixture;
+
+TEST_F(OutOfDescriptors, AcceptWaitsQuietlyAndThenServesItsQueueWithNoNewEvent) {
+  const ConnPair open = connect();
+  runtime.go(echo(open.far));
+  std::array<Conn, 3> queued;
+  for (Conn& conn : queued) conn = must(runtime.await(dial(listener.address())));
+
+  Job<Result<Conn>> accepting;
+  {
+    const NoDescriptors shortage;
+    accepting = runtime.go(listener.accept());
+    EXPECT_EQ(must(wait(shortage.lines.receive())),
+              "accept " + listener.address().to_string() +
+                  ": too many open files; waiting for that to pass");
+    EXPECT_EQ(runtime.await(ping(open.near, 10, 8)), 10);
+
+    const std::clock_t cpu_before = std::clock();
+    std::this_thread::sleep_for(300ms);
+    EXPECT_LT(std::clock() - cpu_before, CLOCKS_PER_SEC / 10) << "it spins";
+    EXPECT_EQ(shortage.lines.size(), 0U) << "it floods the log";
+    EXPECT_FALSE(accepting.done());
+  }
+  for (const Conn& conn : queued) {
+    EXPECT_EQ(must(wait(accepting)).remote_address(), conn.local_address());
+    accepting = runtime.go(listener.accept());
+  }
+}
+
+TEST_F(OutOfDescriptors, AcceptCanStillTimeOutBeCancelledOrBeClosed) {
+  const Conn queued = must(runtime.await(dial(listener.address())));
+  const NoDescriptors shortage;
+  auto cancelled = runtime.go(listener.accept());
+  must(wait(shortage.lines.receive()));
+  cancelled.cancel();
+  EXPECT_EQ(cause_of(wait(cancelled)), Errc::cancelled);
+
+  listener.set_deadline(30ms);
+  EXPECT_EQ(cause_of(runtime.await(listener.accept())), Errc::timeout);
+  listener.set_deadline({});
+
+  auto closed = runtime.park(listener.accept());
+  listener.close();
+  EXPECT_EQ(cause_of(wait(closed)), Errc::closed);
+}
+
+TEST_F(OutOfDescriptors, ListenAndDialSaySo) {
+  const NoDescriptors shortage;
+  EXPECT_EQ(cause_of(listen("127.0.0.1:0")), std::errc::too_many_files_open);
+  EXPECT_EQ(cause_of(runtime.await(dial(listener.address()))), std::errc::too_many_files_open);
+}
+
+}  // namespace
+}  // namespace netpark::test
