@@ -48,15 +48,15 @@ TEST(Monitor, KeepsTasksAndTimersGoingBesideStuckTasksAndCountsTheTakeOvers) {
 }
 
 TEST(Monitor, WakesUpWithARuntimeThatWasIdle) {
-  Runtime runtime({.workers = 1});
   for (int round = 0; round < 10; ++round) {
+    Runtime runtime({.workers = 1});
     std::this_thread::sleep_for(round * 500us);  // Before, as and after the monitor falls asleep.
     Trap trap;
     Job<> stuck = runtime.go(&Trap::block, &trap);
     runtime.go([&trap] { trap.released = true; });
     wait(stuck);
+    EXPECT_GE(runtime.stats().take_overs, 1U);
   }
-  EXPECT_GE(runtime.stats().take_overs, 10U);
 }
 
 TEST(Monitor, WithItsSparesUsedUpWaitsForAThreadToComeBack) {

@@ -136,10 +136,13 @@ TEST(Channel, AnItemMayHoldTheChannelThatCarriesIt) {
   EXPECT_TRUE(inbox.try_receive().value().reply_to == inbox);
 }
 
+/// From 1 to 512 microseconds, so that on any machine some waits time out and some succeed.
+Clock::duration random_limit(std::mt19937& random) { return 1us * (1 << (random() % 10)); }
+
 Task<> send_impatiently(Channel<int> channel, int first, int count) {
   std::mt19937 random(static_cast<unsigned>(first));
   for (int item = first; item < first + count;) {
-    if (co_await with_timeout(random() % 30 * 1us, channel.send(item))) ++item;
+    if (co_await with_timeout(random_limit(random), channel.send(item))) ++item;
   }
 }
 
@@ -147,7 +150,7 @@ Task<std::vector<int>> receive_impatiently(Channel<int> channel, unsigned seed) 
   std::mt19937 random(seed);
   std::vector<int> items;
   for (;;) {
-    const Result<int> item = co_await with_timeout(random() % 30 * 1us, channel.receive());
+    const Result<int> item = co_await with_timeout(random_limit(random), channel.receive());
     if (item) items.push_back(*item);
     if (!item && item.error() == Errc::closed) co_return items;
   }
