@@ -42,10 +42,11 @@ bool Race::await_ready() noexcept {
 bool Race::start() noexcept { return phase_ == Phase::racing ? start_branches() : settle(); }
 
 bool Race::start_branches() noexcept {
+  belong_to(Wait::task());
   for (Branch& branch : branches_) {
     if (winner() != nullptr) break;
     if (!branch.enabled) continue;
-    adopt(*branch.wait, Wait::task());
+    adopt(*branch.wait);
     branch.started = true;
     ++started_;
     if (!branch.wait->start()) continue;
@@ -63,7 +64,7 @@ void Race::cancel(Errc reason) noexcept {
   if (started_ != 0) return;
   // Every branch is off, and one of them has to carry the error.
   Wait& carrier = *branches_.front().wait;
-  adopt(carrier, Wait::task());
+  adopt(carrier);
   carrier.complete_with(reason);
 }
 

@@ -150,8 +150,8 @@ class Selection {
   explicit Selection(bool impatient) noexcept : impatient_(impatient) {}
   ~Selection() = default;
 
-  void adopt(Wait& branch, TaskRecord& task) noexcept {
-    task_ = &task;
+  void belong_to(TaskRecord& task) noexcept { task_ = &task; }
+  void adopt(Wait& branch) noexcept {
     branch.selection_ = this;
     branch.in_select_ = true;
   }
