@@ -43,6 +43,7 @@ add_library(netpark
   io/conn.cpp
   io/endpoint.cpp
   io/endpoint_operation.cpp
+  io/operations.cpp
   io/pipe.cpp
   io/socket_options.cpp
   io/stream.cpp

@@ -9,7 +9,7 @@ namespace {
 
 using Status = poll::Operation::Status;
 
-EndpointOperation* as_operation(Wait* wait) noexcept {
+EndpointOperation* as_operation(QueuedWait* wait) noexcept {
   return static_cast<EndpointOperation*>(wait);
 }
 
@@ -42,7 +42,6 @@ bool Endpoint::submit(Operation& operation) noexcept {
     }
     if (!deadline.is_never()) set_timer_locked(operation, deadline.time());
     lane.operations.push_back(operation);
-    operation.in_lane_ = true;
     if (lane.operations.front() != &operation) return false;
   }
   if (!drive(operation)) return false;
@@ -74,10 +73,9 @@ void Endpoint::conclude(Operation* operation) noexcept {
 }
 
 EndpointOperation* Endpoint::retire(Operation& operation) noexcept {
-  List<Wait>& lane = lanes_[lane_of(operation)].operations;
+  WaitQueue& lane = lanes_[lane_of(operation)].operations;
   lock_.lock();
   lane.remove(operation);
-  operation.in_lane_ = false;
   // An operation that was too far along to be stopped delivers what it has.
   if (operation.status != Status::abandoned) operation.set_interruption(not_cancelled);
   Operation* next = as_operation(lane.front());
@@ -103,14 +101,12 @@ void Endpoint::wind_down_and_unlock() noexcept {
 }
 
 void Endpoint::stop_locked(Operation& operation, Errc reason, Stopped& stopped) noexcept {
-  if (!operation.in_lane_ || operation.interrupted()) return;
+  if (!WaitQueue::holds(operation) || operation.interrupted()) return;
   operation.set_interruption(reason);
   const poll::Direction direction = lane_of(operation);
-  List<Wait>& lane = lanes_[direction].operations;
+  WaitQueue& lane = lanes_[direction].operations;
   if (lane.front() != &operation) {
-    lane.remove(operation);
-    operation.in_lane_ = false;
-    stopped.queued.push_back(operation);
+    stopped.queued.take(lane, operation);
   } else if (withdraw(operation)) {
     stopped.withdrawn[direction] = &operation;
   }
@@ -120,7 +116,7 @@ void Endpoint::complete(Stopped& stopped) noexcept {
   for (Operation* operation : stopped.withdrawn) {
     if (operation != nullptr) on_finished(*operation);
   }
-  complete_all(stopped.queued);
+  stopped.queued.complete_all();
 }
 
 void Endpoint::interrupt(Operation& operation, Errc reason) noexcept {
@@ -138,8 +134,8 @@ void Endpoint::enforce_deadline(poll::Direction direction, Operation* only) noex
     const Locked lock(lock_);
     Lane& lane = lanes_[direction];
     const Deadline deadline = lane.deadline.load(std::memory_order_relaxed);
-    Wait* next = only != nullptr ? only : lane.operations.front();
-    if (next == nullptr || !as_operation(next)->in_lane_ || deadline.is_never()) return;
+    QueuedWait* next = only != nullptr ? only : lane.operations.front();
+    if (next == nullptr || !WaitQueue::holds(*next) || deadline.is_never()) return;
     const bool has_passed = deadline.has_passed();
     while (Operation* operation = as_operation(next)) {
       next = only != nullptr ? nullptr : lane.operations.after(*operation);
@@ -164,7 +160,7 @@ void Endpoint::close(Closing how) noexcept {
   state_ = State::closing;
   closing_ = how;
   for (Lane& lane : lanes_) {
-    for (Wait* next = lane.operations.front(); Operation* operation = as_operation(next);) {
+    for (QueuedWait* next = lane.operations.front(); Operation* operation = as_operation(next);) {
       next = lane.operations.after(*operation);
       stop_locked(*operation, Errc::closed, stopped);
     }

@@ -13,7 +13,6 @@
 #include <cstdint>
 
 #include <netpark/base/address.hpp>
-#include <netpark/base/detail/intrusive_list.hpp>
 #include <netpark/base/detail/pool.hpp>
 #include <netpark/base/detail/spin_lock.hpp>
 #include <netpark/io/detail/endpoint_operation.hpp>
@@ -97,13 +96,13 @@ class Endpoint : public pool::Allocated {
   enum class Writing : std::uint8_t { open, ending, ending_now, ended };
 
   struct Lane {
-    List<Wait> operations;
+    WaitQueue operations;
     std::atomic<Clock::time_point> deadline{Clock::time_point::max()};
   };
 
   /// Operations that were stopped under the lock, and are completed after it.
   struct Stopped {
-    List<Wait> queued;
+    Completions queued;
     std::array<Operation*, 2> withdrawn{};
   };
 

@@ -11,14 +11,14 @@ EndpointHandle::EndpointHandle(const EndpointHandle& other) noexcept : endpoint_
 
 void EndpointHandle::release() noexcept { endpoint_->drop_handle(); }
 
-EndpointOperation::EndpointOperation(Endpoint* endpoint, WaitKind waiting,
-                                     poll::Operation operation) noexcept
-    : IoWait(waiting, std::move(operation)), endpoint_(endpoint) {
+EndpointOperation::EndpointOperation(Endpoint* endpoint, WaitKind waiting, Kind what,
+                                     const void* where, std::size_t count) noexcept
+    : IoWait(waiting, what, where, count), endpoint_(endpoint) {
   if (endpoint_ != nullptr) endpoint_->add_reference();
 }
 
 EndpointOperation::EndpointOperation(EndpointOperation&& other) noexcept
-    : IoWait(std::move(other)), endpoint_(std::exchange(other.endpoint_, nullptr)) {}
+    : IoWait(static_cast<IoWait&&>(other)), endpoint_(std::exchange(other.endpoint_, nullptr)) {}
 
 EndpointOperation::~EndpointOperation() {
   delete timer_;
@@ -31,7 +31,7 @@ bool EndpointOperation::start() noexcept {
     set_interruption(Errc::closed);
     return true;
   }
-  if (in_select() && kind < Kind::peek) deferred_kind_ = std::exchange(kind, Kind::peek);
+  if (in_select() && kind < Kind::peek) after_peek = std::exchange(kind, Kind::peek);
   return endpoint_->submit(*this);
 }
 
@@ -40,6 +40,10 @@ void EndpointOperation::cancel(Errc reason) noexcept {
 }
 
 void EndpointOperation::on_io_finished() noexcept { endpoint_->on_finished(*this); }
+
+Result<void> EndpointOperation::io_outcome() const {
+  return succeeded() ? Result<void>() : failure();
+}
 
 std::unexpected<Error> EndpointOperation::failure() const {
   std::error_code cause = std::make_error_code(error);

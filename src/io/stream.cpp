@@ -27,9 +27,9 @@ bool Stream::is_over(Operation& operation) noexcept {
 
   // A read in a `select` takes its bytes only once it has won. They are still there, since it has
   // not left the front of its lane.
-  if (operation.deferred_kind_ == Kind::peek || operation.status != Status::succeeded) return true;
+  if (operation.after_peek == Kind::peek || operation.status != Status::succeeded) return true;
   if (!operation.claim()) return true;
-  operation.kind = std::exchange(operation.deferred_kind_, Kind::peek);
+  operation.kind = std::exchange(operation.after_peek, Kind::peek);
   operation.transferred = 0;
   return false;
 }

@@ -14,10 +14,9 @@ constexpr Address::Ipv6 ipv6_loopback = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 
 class [[nodiscard]] ConnectOperation final : public detail::EndpointOperation {
  public:
   explicit ConnectOperation(detail::Stream& stream) noexcept
-      : EndpointOperation(&stream, detail::WaitKind::dial,
-                          poll::Operation(Kind::connect, &stream.address())) {}
+      : EndpointOperation(&stream, detail::WaitKind::dial, Kind::connect, &stream.address()) {}
 
-  Result<void> await_resume() const { return succeeded() ? Result<void>() : failure(); }
+  Result<void> await_resume() const { return io_outcome(); }
 };
 
 sys::Outcome<sys::OwnedHandle> open_socket(const Address& remote, const DialOptions& options) {

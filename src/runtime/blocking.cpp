@@ -18,7 +18,7 @@ BlockingPool::~BlockingPool() = default;
 namespace detail {
 
 BlockingWait::BlockingWait(const BlockingPool* pool, bool stoppable)
-    : Wait(WaitKind::blocking),
+    : QueuedWait(WaitKind::blocking),
       pool_(pool != nullptr ? pool->threads_.get() : nullptr),
       stop_(stoppable ? std::stop_source() : std::stop_source(std::nostopstate)) {}
 

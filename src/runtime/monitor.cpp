@@ -17,8 +17,11 @@ namespace {
 using namespace std::chrono_literals;
 using std::chrono::steady_clock;
 
-constexpr auto calm_tick = 1000us;
-constexpr auto alert_tick = 100us;
+/// How long one task may hold a worker.
+constexpr auto patience = 1000us;
+constexpr auto calm_tick = 4000us;
+constexpr auto blocked_tick = 100us;
+/// How long a take-over keeps the monitor ticking faster.
 constexpr auto alert_period = 1s;
 
 }  // namespace
@@ -45,8 +48,13 @@ void Monitor::run() {
   std::vector<Sighting> sightings(scheduler_.workers().size());
   while (!stopping_) {
     const TimePoint now = steady_clock::now();
-    for (const auto& worker : scheduler_.workers()) watch(*worker, sightings[worker->index()], now);
-    parker_.sleep(now + (now < alert_until_ ? alert_tick : calm_tick));
+    auto tick = now < alert_until_ ? patience : calm_tick;
+    for (const auto& worker : scheduler_.workers()) {
+      Sighting& sighting = sightings[worker->index()];
+      watch(*worker, sighting, now);
+      if (sighting.state != Worker::in_runtime) tick = patience;
+    }
+    parker_.sleep(now + (now < blocked_until_ ? blocked_tick : tick));
     sleep_while_idle();
   }
 }
@@ -70,11 +78,11 @@ void Monitor::watch(Worker& worker, Sighting& last, TimePoint now) {
   }
   const std::optional<Worker::Stuck> stuck = worker.inspect(state);
   if (!stuck) return;
-  const bool overdue = now - last.since >= calm_tick;
+  const bool overdue = now - last.since >= patience;
   if (overdue) rescue(worker, state, *stuck);
   if (!sys::is_blocked(stuck->thread)) return;
   if (!overdue) rescue(worker, state, *stuck);
-  if (worker.state() != state) alert_until_ = now + alert_period;
+  if (worker.state() != state) blocked_until_ = now + alert_period;
 }
 
 void Monitor::rescue(Worker& worker, std::uint64_t task_number, const Worker::Stuck& stuck) {
@@ -86,6 +94,7 @@ void Monitor::rescue(Worker& worker, std::uint64_t task_number, const Worker::St
   if (spare == nullptr) return;
   if (!worker.take_over(task_number, *spare)) return put_back(*spare);
   take_overs_.add();
+  alert_until_ = steady_clock::now() + alert_period;
   spare->assignment = &worker;
   spare->parker.wake();
   if (scheduler_.options().monitor.log && logs_.allow()) {

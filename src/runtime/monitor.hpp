@@ -6,8 +6,10 @@
 // reads each worker's state word every tick, and when it has seen the same task for a millisecond,
 // it gives the worker to a spare thread. The stuck thread finishes its task at the system's pace.
 //
-// A thread that is asleep in a system call is not using its CPU, so waiting gains nothing. Once the
-// monitor has met one, it ticks ten times as fast for a second, and replaces those at once.
+// A tick costs several microseconds of CPU time, so it ticks every 4 ms until it finds a worker in
+// a task, and every millisecond for a second after a take-over. A thread that is asleep in a system
+// call is not using its CPU, so waiting for it gains nothing: for a second after it has met one,
+// the monitor ticks every 100 us, and replaces those at once.
 //
 // It sleeps while every worker does, so an idle process has no wake-ups.
 
@@ -73,6 +75,7 @@ class Monitor {
 
   // The monitor thread's.
   TimePoint alert_until_;
+  TimePoint blocked_until_;
   std::uint64_t polls_seen_ = 0;
   std::vector<std::unique_ptr<Spare>> spares_;
   Counter spare_count_;

@@ -53,8 +53,7 @@ std::errc ThreadPool::submit(BlockingWait& call) noexcept {
 
 bool ThreadPool::withdraw(BlockingWait& call) noexcept {
   const std::scoped_lock lock(mutex_);
-  if (!call.is_linked()) return false;
-  calls_.remove(call);
+  if (!calls_.remove(call)) return false;
   --queued_;
   return true;
 }
@@ -72,7 +71,8 @@ void ThreadPool::run(Threads::iterator self) {
       break;
     }
     if (queued_ == 0) return;
-    auto& call = static_cast<BlockingWait&>(*calls_.pop_front());
+    auto& call = static_cast<BlockingWait&>(*calls_.front());
+    calls_.remove(call);
     --queued_;
     --idle_;
     lock.unlock();

@@ -9,7 +9,6 @@
 #include <system_error>
 #include <thread>
 
-#include <netpark/base/detail/intrusive_list.hpp>
 #include <netpark/runtime/blocking.hpp>
 
 namespace netpark::detail {
@@ -46,7 +45,7 @@ class ThreadPool {
 
   mutable std::mutex mutex_;
   std::condition_variable has_calls_;
-  List<Wait> calls_;
+  WaitQueue calls_;
   std::size_t queued_ = 0;
   std::size_t idle_ = 0;
   bool stopping_ = false;

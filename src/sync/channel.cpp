@@ -3,20 +3,19 @@
 namespace netpark::detail {
 
 void ChannelCore::close() noexcept {
-  List<Wait> woken;
+  Completions woken;
   {
     const BiasedLock::Guard lock(lock_);
     closed_ = true;
     // A receiver that waits beside buffered items has lost its `select` already.
-    for (List<Wait>* queue : {&senders_, &receivers_}) {
+    for (WaitQueue* queue : {&senders_, &receivers_}) {
       while (auto* wait = static_cast<ChannelWait*>(queue->front())) {
-        wait->delist();
         wait->mark_closed();
-        woken.push_back(*wait);
+        woken.take(*queue, *wait);
       }
     }
   }
-  complete_all(woken);
+  woken.complete_all();
 }
 
 bool ChannelCore::is_closed() const noexcept {
@@ -32,8 +31,7 @@ std::size_t ChannelCore::size() const noexcept {
 void ChannelWait::cancel(Errc reason) noexcept {
   {
     const BiasedLock::Guard lock(channel_->lock_);
-    if (!waiting_) return;
-    delist();
+    if (!queue().remove(*this)) return;
   }
   complete_with(reason);
 }

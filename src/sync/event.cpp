@@ -1,7 +1,5 @@
 #include <netpark/sync/event.hpp>
 
-#include <utility>
-
 namespace netpark {
 
 using detail::Locked;
@@ -11,30 +9,25 @@ bool Event::WaitOperation::start() noexcept {
   const Locked lock(event_.lock_);
   if (event_.set_) return true;
   event_.waiters_.push_back(*this);
-  waiting_ = true;
   return false;
 }
 
 void Event::WaitOperation::cancel(Errc reason) noexcept {
   {
     const Locked lock(event_.lock_);
-    if (!std::exchange(waiting_, false)) return;
-    event_.waiters_.remove(*this);
+    if (!event_.waiters_.remove(*this)) return;
   }
   complete_with(reason);
 }
 
 void Event::set() noexcept {
-  detail::List<detail::Wait> woken;
+  detail::Completions woken;
   {
     const Locked lock(lock_);
     set_ = true;
-    while (auto* waiter = static_cast<WaitOperation*>(waiters_.pop_front())) {
-      waiter->waiting_ = false;
-      woken.push_back(*waiter);
-    }
+    while (!waiters_.empty()) woken.take(waiters_, *waiters_.front());
   }
-  complete_all(woken);
+  woken.complete_all();
 }
 
 void Event::reset() noexcept {

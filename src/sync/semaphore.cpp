@@ -11,34 +11,30 @@ bool Semaphore::Waiter::start() noexcept {
     return true;
   }
   semaphore_.waiters_.push_back(*this);
-  waiting_ = true;
   return false;
 }
 
 bool Semaphore::Waiter::leave_queue() noexcept {
   {
     const BiasedLock::Guard lock(semaphore_.lock_);
-    if (!std::exchange(waiting_, false)) return false;
-    semaphore_.waiters_.remove(*this);
+    if (!semaphore_.waiters_.remove(*this)) return false;
   }
   semaphore_.release_to_waiters(0);  // It may have held up smaller requests.
   return true;
 }
 
 void Semaphore::release_to_waiters(std::size_t count) noexcept {
-  detail::List<detail::Wait> granted;
+  detail::Completions granted;
   {
     const BiasedLock::Guard lock(lock_);
     available_ += count;
     while (auto* waiter = static_cast<Waiter*>(waiters_.front())) {
       if (waiter->count_ > available_) break;
       if (waiter->claim()) available_ -= waiter->count_;
-      waiter->waiting_ = false;
-      waiters_.remove(*waiter);
-      granted.push_back(*waiter);
+      granted.take(waiters_, *waiter);
     }
   }
-  complete_all(granted);
+  granted.complete_all();
 }
 
 }  // namespace netpark

@@ -35,14 +35,12 @@ class Conn {
   ReadOperation read() const noexcept { return ReadOperation(stream_.get()); }
 
   /// The same, into the caller's memory; gives the count, which may be short.
-  ReadIntoOperation read(MutableBytes into) const noexcept {
-    return {stream_.get(), poll::Operation(Kind::receive, into.data(), into.size())};
-  }
+  ReadIntoOperation read(MutableBytes into) const noexcept { return {stream_.get(), into}; }
 
   /// The same, filling each piece of memory before the next.
   template <detail::RangeOf<MutableBytes> Pieces>
   ReadIntoOperation read(Pieces&& pieces) const {
-    return {stream_.get(), detail::on_slices<MutableBytes>(Kind::receive_slices, pieces)};
+    return {stream_.get(), pieces};
   }
   ReadIntoOperation read(std::initializer_list<MutableBytes> pieces) const {
     return read<std::initializer_list<MutableBytes>&>(pieces);
@@ -54,14 +52,12 @@ class Conn {
   /// Returns once all the bytes are handed over; they must last until then. An error carries the
   /// count that was. It never raises SIGPIPE. An empty write only waits for those before it, even
   /// after `close_write`.
-  WriteOperation write(Bytes bytes) const noexcept {
-    return {stream_.get(), poll::Operation(Kind::send, bytes.data(), bytes.size())};
-  }
+  WriteOperation write(Bytes bytes) const noexcept { return {stream_.get(), bytes}; }
 
   /// The same, for several pieces as one write.
   template <detail::RangeOf<Bytes> Pieces>
   WriteOperation write(Pieces&& pieces) const {
-    return {stream_.get(), detail::on_slices<Bytes>(Kind::send_slices, pieces)};
+    return {stream_.get(), pieces};
   }
   WriteOperation write(std::initializer_list<Bytes> pieces) const {
     return write<std::initializer_list<Bytes>&>(pieces);
@@ -102,8 +98,6 @@ class Conn {
   friend bool operator==(const Conn&, const Conn&) = default;
 
  private:
-  using Kind = poll::Operation::Kind;
-
   detail::EndpointHandle stream_;
 };
 

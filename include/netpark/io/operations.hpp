@@ -16,18 +16,16 @@
 namespace netpark {
 namespace detail {
 
-/// An operation on its own copy of a list of views, less the empty ones.
+/// Gives `operation` its own copy of a list of views, less the empty ones.
 template <class Slice, class Range>
-poll::Operation on_slices(poll::Operation::Kind kind, Range& range) {
-  poll::Operation operation(kind);
+void copy_slices(poll::Operation& operation, Range& range) {
   operation.buffer = Buffer(std::size(range) * sizeof(Slice));
-  operation.target = operation.buffer.data();
+  auto* slices = reinterpret_cast<Slice*>(operation.buffer.data());
+  operation.target = slices;
   for (auto& item : range) {
     const Slice slice = item;
-    if (slice.size() != 0)
-      new (static_cast<Slice*>(operation.target) + operation.size++) Slice(slice);
+    if (slice.size() != 0) new (slices + operation.size++) Slice(slice);
   }
-  return operation;
 }
 
 template <class Range, class Slice>
@@ -43,25 +41,24 @@ class [[nodiscard]] ReadOperation final : public detail::EndpointOperation {
   static constexpr bool selectable = true;
 
   explicit ReadOperation(detail::Endpoint* from) noexcept
-      : EndpointOperation(from, detail::WaitKind::read, poll::Operation(Kind::receive_pooled)) {}
+      : EndpointOperation(from, detail::WaitKind::read, Kind::receive_pooled) {}
 
-  Result<Buffer> await_resume() {
-    if (!succeeded()) return failure();
-    return std::move(buffer);
-  }
+  Result<Buffer> await_resume();
 };
 
 class [[nodiscard]] ReadIntoOperation final : public detail::EndpointOperation {
  public:
   static constexpr bool selectable = true;
 
-  ReadIntoOperation(detail::Endpoint* from, poll::Operation operation) noexcept
-      : EndpointOperation(from, detail::WaitKind::read, std::move(operation)) {}
-
-  Result<std::size_t> await_resume() const {
-    if (!succeeded()) return failure();
-    return transferred;
+  ReadIntoOperation(detail::Endpoint* from, MutableBytes into) noexcept
+      : EndpointOperation(from, detail::WaitKind::read, Kind::receive, into.data(), into.size()) {}
+  template <detail::RangeOf<MutableBytes> Pieces>
+  ReadIntoOperation(detail::Endpoint* from, Pieces& pieces)
+      : EndpointOperation(from, detail::WaitKind::read, Kind::receive_slices) {
+    detail::copy_slices<MutableBytes>(*this, pieces);
   }
+
+  Result<std::size_t> await_resume() const;
 };
 
 class [[nodiscard]] ReadableOperation final : public detail::EndpointOperation {
@@ -69,17 +66,22 @@ class [[nodiscard]] ReadableOperation final : public detail::EndpointOperation {
   static constexpr bool selectable = true;
 
   explicit ReadableOperation(detail::Endpoint* from) noexcept
-      : EndpointOperation(from, detail::WaitKind::read, poll::Operation(Kind::peek)) {}
+      : EndpointOperation(from, detail::WaitKind::read, Kind::peek) {}
 
-  Result<void> await_resume() const { return succeeded() ? Result<void>() : failure(); }
+  Result<void> await_resume() const { return io_outcome(); }
 };
 
 class [[nodiscard]] WriteOperation final : public detail::EndpointOperation {
  public:
-  WriteOperation(detail::Endpoint* to, poll::Operation operation) noexcept
-      : EndpointOperation(to, detail::WaitKind::write, std::move(operation)) {}
+  WriteOperation(detail::Endpoint* to, Bytes bytes) noexcept
+      : EndpointOperation(to, detail::WaitKind::write, Kind::send, bytes.data(), bytes.size()) {}
+  template <detail::RangeOf<Bytes> Pieces>
+  WriteOperation(detail::Endpoint* to, Pieces& pieces)
+      : EndpointOperation(to, detail::WaitKind::write, Kind::send_slices) {
+    detail::copy_slices<Bytes>(*this, pieces);
+  }
 
-  Result<void> await_resume() const { return succeeded() ? Result<void>() : failure(); }
+  Result<void> await_resume() const { return io_outcome(); }
 };
 
 }  // namespace netpark

@@ -34,7 +34,7 @@ class [[nodiscard]] AcceptOperation final : public detail::EndpointOperation,
   static constexpr bool selectable = true;
 
   explicit AcceptOperation(detail::Endpoint* listener) noexcept
-      : EndpointOperation(listener, detail::WaitKind::accept, poll::Operation(Kind::accept)) {}
+      : EndpointOperation(listener, detail::WaitKind::accept, Kind::accept) {}
   AcceptOperation(AcceptOperation&&) noexcept = default;
   ~AcceptOperation() { disarm(); }
 

@@ -11,7 +11,7 @@
 
 #include <netpark/base/error.hpp>
 #include <netpark/runtime/detail/outcome.hpp>
-#include <netpark/runtime/detail/wait.hpp>
+#include <netpark/runtime/detail/wait_queue.hpp>
 
 namespace netpark {
 
@@ -22,7 +22,7 @@ namespace detail {
 class ThreadPool;
 
 /// Waits for a call on a pool's thread.
-class BlockingWait : public Wait {
+class BlockingWait : public QueuedWait {
  public:
   bool start() noexcept final;
   void cancel(Errc reason) noexcept final;

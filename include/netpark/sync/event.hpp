@@ -1,9 +1,8 @@
 #pragma once
 
-#include <netpark/base/detail/intrusive_list.hpp>
 #include <netpark/base/detail/spin_lock.hpp>
 #include <netpark/base/error.hpp>
-#include <netpark/runtime/detail/wait.hpp>
+#include <netpark/runtime/detail/wait_queue.hpp>
 
 namespace netpark {
 
@@ -11,11 +10,12 @@ namespace netpark {
 /// `set` that ends them.
 class Event {
  public:
-  class [[nodiscard]] WaitOperation final : public detail::Wait {
+  class [[nodiscard]] WaitOperation final : public detail::QueuedWait {
    public:
     static constexpr bool selectable = true;
 
-    explicit WaitOperation(Event& event) noexcept : Wait(detail::WaitKind::event), event_(event) {}
+    explicit WaitOperation(Event& event) noexcept
+        : QueuedWait(detail::WaitKind::event), event_(event) {}
 
     bool await_ready() noexcept { return may_skip_waiting() && try_now(); }
     bool try_now() noexcept override { return event_.is_set(); }
@@ -24,9 +24,6 @@ class Event {
     Result<void> await_resume() const { return outcome(); }
 
    private:
-    friend class Event;
-
-    bool waiting_ = false;
     Event& event_;
   };
 
@@ -41,7 +38,7 @@ class Event {
  private:
   mutable detail::SpinLock lock_;
   bool set_ = false;
-  detail::List<detail::Wait> waiters_;
+  detail::WaitQueue waiters_;
 };
 
 }  // namespace netpark

@@ -4,10 +4,9 @@
 #include <optional>
 #include <utility>
 
-#include <netpark/base/detail/intrusive_list.hpp>
 #include <netpark/base/error.hpp>
 #include <netpark/runtime/detail/biased_lock.hpp>
-#include <netpark/runtime/detail/wait.hpp>
+#include <netpark/runtime/detail/wait_queue.hpp>
 
 namespace netpark {
 
@@ -45,7 +44,7 @@ class Semaphore {
   };
 
   /// A place in the queue, which nothing cancels.
-  class Waiter : public detail::Wait {
+  class Waiter : public detail::QueuedWait {
    public:
     bool try_now() noexcept final { return semaphore_.take(count_); }
     bool start() noexcept override;
@@ -53,7 +52,7 @@ class Semaphore {
 
    protected:
     Waiter(detail::WaitKind kind, Semaphore& semaphore, std::size_t count) noexcept
-        : Wait(kind), semaphore_(semaphore), count_(count) {}
+        : QueuedWait(kind), semaphore_(semaphore), count_(count) {}
     Waiter(Waiter&&) noexcept = default;
     ~Waiter() = default;
 
@@ -64,7 +63,6 @@ class Semaphore {
    private:
     friend class Semaphore;
 
-    bool waiting_ = false;
     Semaphore& semaphore_;
     std::size_t count_;
   };
@@ -126,7 +124,7 @@ class Semaphore {
 
   mutable detail::BiasedLock lock_;
   std::size_t available_;
-  detail::List<detail::Wait> waiters_;
+  detail::WaitQueue waiters_;
 };
 
 }  // namespace netpark

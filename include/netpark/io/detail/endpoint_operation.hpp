@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <utility>
 
 #include <netpark/base/error.hpp>
@@ -46,7 +47,8 @@ class EndpointOperation : public IoWait {
 
  protected:
   /// With no endpoint, it fails with `closed`.
-  EndpointOperation(Endpoint* endpoint, WaitKind waiting, poll::Operation operation) noexcept;
+  EndpointOperation(Endpoint* endpoint, WaitKind waiting, Kind what, const void* where = nullptr,
+                    std::size_t count = 0) noexcept;
   EndpointOperation(EndpointOperation&& other) noexcept;
   ~EndpointOperation();
 
@@ -54,18 +56,16 @@ class EndpointOperation : public IoWait {
     return !interrupted() && status == Status::succeeded;
   }
   [[nodiscard]] std::unexpected<Error> failure() const;
+  [[nodiscard]] Result<void> io_outcome() const;
 
  private:
   friend class Endpoint;
-  friend class Stream;
   class DeadlineTimer;
 
   void on_io_finished() noexcept final;
 
   Endpoint* endpoint_;
-  DeadlineTimer* timer_ = nullptr;   // Only an operation that meets a deadline has one.
-  Kind deferred_kind_ = Kind::peek;  // What a read in a `select` is, while it only peeks.
-  bool in_lane_ = false;
+  DeadlineTimer* timer_ = nullptr;  // Only an operation that meets a deadline has one.
 };
 
 }  // namespace netpark::detail

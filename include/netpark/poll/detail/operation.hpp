@@ -39,7 +39,7 @@ struct Operation {
     orphaned,   ///< Its driver has retired. Start it again on another.
   };
 
-  explicit Operation(Kind what, const void* where = nullptr, std::size_t count = 0) noexcept
+  Operation(Kind what, const void* where, std::size_t count) noexcept
       : target(const_cast<void*>(where)), size(count), kind(what) {}
   /// Only before its start.
   Operation(Operation&& other) noexcept
@@ -72,7 +72,8 @@ struct Operation {
   Buffer buffer;
   std::errc error{};
   Kind kind;
-  Status status = Status::succeeded;
+  Kind after_peek = Kind::peek;  ///< For its owner, if the `peek` stands in for a receive.
+  Status status : 3 = Status::succeeded;
   /// Make a call before waiting, even if no event has said that it may succeed.
   bool eager : 1 = false;
   bool attempted : 1 = false;

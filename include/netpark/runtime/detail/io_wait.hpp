@@ -1,14 +1,14 @@
 #pragma once
 
-#include <utility>
+#include <cstddef>
 
 #include <netpark/poll/detail/operation.hpp>
-#include <netpark/runtime/detail/wait.hpp>
+#include <netpark/runtime/detail/wait_queue.hpp>
 
 namespace netpark::detail {
 
 /// A wait for a driver's operation. Every operation that a worker's driver sees is one.
-class IoWait : public Wait, public poll::Operation {
+class IoWait : public QueuedWait, public poll::Operation {
  public:
   /// Hands the operation to a driver. True if it has finished; otherwise `on_io_finished` follows.
   bool start_io() noexcept;
@@ -16,8 +16,8 @@ class IoWait : public Wait, public poll::Operation {
   static void deliver(poll::Operation& operation) noexcept;
 
  protected:
-  IoWait(WaitKind waiting, poll::Operation operation) noexcept
-      : Wait(waiting), poll::Operation(std::move(operation)) {}
+  IoWait(WaitKind waiting, Kind what, const void* where, std::size_t count) noexcept
+      : QueuedWait(waiting), poll::Operation(what, where, count) {}
   IoWait(IoWait&&) noexcept = default;
   ~IoWait() = default;
 

@@ -15,7 +15,6 @@
 #include <coroutine>
 #include <cstdint>
 
-#include <netpark/base/detail/intrusive_list.hpp>
 #include <netpark/base/detail/spin_lock.hpp>
 #include <netpark/base/error.hpp>
 #include <netpark/runtime/detail/task_record.hpp>
@@ -45,8 +44,7 @@ enum class WaitKind : std::uint8_t {
 /// How errors and dumps name it.
 const char* name_of(WaitKind kind) noexcept;
 
-/// The list node is for the source's queue of waiters.
-class Wait : public ListNode<Wait> {
+class Wait {
  public:
   /// Whether losing a `select` leaves everything as it was. Operations that do say so.
   static constexpr bool selectable = false;
@@ -118,6 +116,7 @@ class Wait : public ListNode<Wait> {
 
  private:
   friend class Selection;
+  friend class WaitQueue;
 
   bool claim_branch() noexcept;
   Match claim_branches(Wait& partner) noexcept;
@@ -129,12 +128,8 @@ class Wait : public ListNode<Wait> {
   WaitKind kind_;
   Errc interruption_ = not_cancelled;
   bool in_select_ = false;
+  bool queued_ = false;  // A `QueuedWait`'s, kept here where it takes no room.
 };
-
-/// Completes every wait in `waits`, which no source holds any longer.
-inline void complete_all(List<Wait>& waits) noexcept {
-  while (Wait* wait = waits.pop_front()) wait->complete();
-}
 
 /// The branches of one `select`, as their sources see them.
 class Selection {

@@ -7,10 +7,9 @@
 #include <optional>
 #include <utility>
 
-#include <netpark/base/detail/intrusive_list.hpp>
 #include <netpark/base/detail/pool.hpp>
 #include <netpark/runtime/detail/biased_lock.hpp>
-#include <netpark/runtime/detail/wait.hpp>
+#include <netpark/runtime/detail/wait_queue.hpp>
 
 namespace netpark::detail {
 
@@ -51,8 +50,8 @@ class ChannelCore : public pool::Allocated {
 
   std::atomic<std::size_t> handles_{1};
   mutable BiasedLock lock_;  // Guards all that follows.
-  List<Wait> senders_;
-  List<Wait> receivers_;
+  WaitQueue senders_;
+  WaitQueue receivers_;
   const std::size_t capacity_;
   std::size_t first_ = 0;
   std::size_t size_ = 0;
@@ -63,7 +62,7 @@ class ChannelCore : public pool::Allocated {
 
 /// A send or a receive. It keeps its channel alive once it has been moved or has had to wait; until
 /// then the handle that made it does, which spares the ready path a count.
-class ChannelWait : public Wait {
+class ChannelWait : public QueuedWait {
  public:
   static constexpr bool selectable = true;
 
@@ -74,18 +73,14 @@ class ChannelWait : public Wait {
   void enlist() noexcept {
     if (!std::exchange(retains_, true)) ++channel_->users_;
     queue().push_back(*this);
-    waiting_ = true;
     channel_->last_to_wait_.store(waits_for(), std::memory_order_relaxed);
-  }
-  void delist() noexcept {
-    queue().remove(*this);
-    waiting_ = false;
   }
 
  protected:
-  ChannelWait(WaitKind kind, ChannelCore& channel) noexcept : Wait(kind), channel_(&channel) {}
+  ChannelWait(WaitKind kind, ChannelCore& channel) noexcept
+      : QueuedWait(kind), channel_(&channel) {}
   ChannelWait(ChannelWait&& other) noexcept
-      : Wait(std::move(other)), retains_(true), channel_(other.channel_) {
+      : QueuedWait(other.waits_for()), retains_(true), channel_(other.channel_) {
     if (!std::exchange(other.retains_, false)) channel_->retain();
   }
   ~ChannelWait() {
@@ -101,12 +96,11 @@ class ChannelWait : public Wait {
   [[nodiscard]] ChannelCore& channel() const noexcept { return *channel_; }
 
  private:
-  [[nodiscard]] List<Wait>& queue() const noexcept {
+  [[nodiscard]] WaitQueue& queue() const noexcept {
     return waits_for() == WaitKind::send ? channel_->senders_ : channel_->receivers_;
   }
 
   bool retains_ = false;
-  bool waiting_ = false;
   ChannelCore* channel_;
 };
 
@@ -212,16 +206,16 @@ class ChannelState final : public ChannelCore {
   }
 
   /// Claims and delists the first of `queue` that is still free. False if `self` has lost.
-  [[gnu::always_inline]] static bool find_partner(List<Wait>& queue, Wait* self,
+  [[gnu::always_inline]] static bool find_partner(WaitQueue& queue, Wait* self,
                                                   ChannelWait*& partner) noexcept {
-    for (Wait* other = queue.front(); other != nullptr; other = queue.after(*other)) {
+    for (QueuedWait* other = queue.front(); other != nullptr; other = queue.after(*other)) {
       const Wait::Match match = self != nullptr  ? self->claim_with(*other)
                                 : other->claim() ? Wait::Match::made
                                                  : Wait::Match::partner_unavailable;
       if (match == Wait::Match::lost) return false;
       if (match == Wait::Match::made) {
         partner = static_cast<ChannelWait*>(other);
-        partner->delist();
+        queue.remove(*other);
         break;
       }
     }
