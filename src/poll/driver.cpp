@@ -45,17 +45,13 @@ void Driver::attach(Descriptor& descriptor) {
   const std::scoped_lock table_lock(table_lock_);
   const Locked lock(descriptor.lock);
   if (descriptor.driver.load(std::memory_order_relaxed) != nullptr) return;
-  if (free_slots_.empty()) {
-    table_.push_back(nullptr);
-    free_slots_.reserve(table_.capacity());  // So that `detach` cannot fail.
-    free_slots_.push_back(static_cast<std::uint32_t>(table_.size() - 1));
-  }
-  descriptor.slot = free_slots_.back();
-  free_slots_.pop_back();
-  descriptor.generation = next_generation_++;
+  if (first_free_slot_ == table_.size()) table_.push_back({.next_free = first_free_slot_ + 1});
+  Slot& slot = table_[first_free_slot_];
+  slot.descriptor = &descriptor;
+  descriptor.slot = std::exchange(first_free_slot_, slot.next_free);
+  descriptor.generation = ++slot.generation;
   descriptor.watched = Interest::none;
   descriptor.driver.store(this, std::memory_order_relaxed);
-  table_[descriptor.slot] = &descriptor;
   counters_.descriptors.add();
 }
 
@@ -68,8 +64,9 @@ void Driver::detach(Descriptor& descriptor) noexcept {
     if (driver == nullptr) return;
     const std::unique_lock table_lock(driver->table_lock_, std::try_to_lock);
     if (!table_lock) continue;
-    driver->table_[descriptor.slot] = nullptr;
-    driver->free_slots_.push_back(descriptor.slot);
+    Slot& slot = driver->table_[descriptor.slot];
+    slot.descriptor = nullptr;
+    slot.next_free = std::exchange(driver->first_free_slot_, descriptor.slot);
     driver->counters_.descriptors.subtract();
     descriptor.driver.store(nullptr, std::memory_order_relaxed);
     return;
@@ -138,12 +135,12 @@ void Driver::wait(Timeout timeout) {
 
   const std::scoped_lock table_lock(table_lock_);
   // Taking a lock stalls on its cache miss, so let the misses overlap first.
-  for (const Event& event : events) __builtin_prefetch(table_[slot_of(event)], 1);
+  for (const Event& event : events) __builtin_prefetch(table_[slot_of(event)].descriptor, 1);
   for (const Event& event : events) dispatch(event);
 }
 
 void Driver::dispatch(const Event& event) noexcept {
-  Descriptor* descriptor = table_[slot_of(event)];
+  Descriptor* descriptor = table_[slot_of(event)].descriptor;
   if (descriptor == nullptr || token_of(*descriptor) != event.token) return;
 
   const Locked lock(descriptor->lock);
@@ -223,7 +220,8 @@ Operations Driver::retire() noexcept {
   while (Operation* operation = ready_.pop_front()) orphan(*operation);
 
   const std::scoped_lock table_lock(table_lock_);
-  for (Descriptor* descriptor : std::exchange(table_, {})) {
+  for (Slot& slot : table_) {
+    Descriptor* descriptor = std::exchange(slot.descriptor, nullptr);
     if (descriptor == nullptr) continue;
     const Locked lock(descriptor->lock);
     descriptor->driver.store(nullptr, std::memory_order_relaxed);

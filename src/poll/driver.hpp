@@ -3,9 +3,9 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <string>
-#include <vector>
 
 #include <netpark/base/detail/intrusive_list.hpp>
 #include <netpark/base/detail/spin_lock.hpp>
@@ -73,6 +73,12 @@ class Driver {
  private:
   enum class Next : std::uint8_t { call, parked, finished };
 
+  struct Slot {
+    Descriptor* descriptor = nullptr;
+    std::uint32_t generation = 0;
+    std::uint32_t next_free = 0;
+  };
+
   static Next decide(Operation& operation) noexcept;
   static Next park(Operation& operation) noexcept;
   void dispatch(const Event& event) noexcept;
@@ -93,9 +99,8 @@ class Driver {
   // An event names its descriptor by slot and generation, so a late one finds nothing. Take this
   // lock before a descriptor's.
   detail::SpinLock table_lock_;
-  std::vector<Descriptor*> table_;
-  std::vector<std::uint32_t> free_slots_;
-  std::uint32_t next_generation_ = 0;
+  std::deque<Slot> table_;
+  std::uint32_t first_free_slot_ = 0;  // The table's size if there is none.
 };
 
 }  // namespace netpark::poll

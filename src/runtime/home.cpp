@@ -14,10 +14,6 @@ namespace {
 /// So that a mass expiry takes turns with I/O, and its tasks run while they are in the cache.
 constexpr int most_timers_per_turn = 128;
 
-void cancel_for_shutdown(TaskRecord& locked_task) noexcept {
-  if (!locked_task.in_group) CancelScope::cancel_locked(locked_task, Errc::cancelled);
-}
-
 }  // namespace
 
 Home::Lease Home::lease(Scheduler* scheduler, bool shared) {
@@ -26,7 +22,7 @@ Home::Lease Home::lease(Scheduler* scheduler, bool shared) {
   const BiasedLock::Guard lock(home->lock_);
   home->scheduler_ = scheduler;
   home->team_ = shared ? static_cast<const void*>(scheduler) : home.get();
-  home->interrupted_ = false;
+  home->interrupted_ = home->cut_short_ = false;
   home->phase_ = Phase::open;
   home->set_sharing(Sharing::none);
   for (Counter* count : {&home->arrivals_, &home->departures_, &home->immigrants_}) count->set(0);
@@ -210,15 +206,17 @@ void Home::for_each_task(const std::function<void(TaskRecord&)>& visit) {
   }
 }
 
-bool Home::cancel_tasks() noexcept {
-  bool had_tasks = false;
+void Home::cancel_for_shutdown(TaskRecord& locked_task) noexcept {
+  cut_short_.store(true, std::memory_order_relaxed);
+  if (!locked_task.in_group) CancelScope::cancel_locked(locked_task, Errc::cancelled);
+}
+
+void Home::cancel_tasks() noexcept {
   {
     const BiasedLock::Guard lock(lock_);
     if (phase_ == Phase::open) phase_ = Phase::cancelling;
-    had_tasks = population() != 0;
   }
-  for_each_task(cancel_for_shutdown);
-  return had_tasks;
+  for_each_task([this](TaskRecord& task) { cancel_for_shutdown(task); });
 }
 
 }  // namespace netpark::detail

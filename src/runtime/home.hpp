@@ -162,8 +162,10 @@ class alignas(64) Home {
 
   /// Calls `visit`, under the task's lock, for each task that lives here throughout.
   void for_each_task(const std::function<void(TaskRecord&)>& visit);
-  /// Cancels the tasks that are here, and all that come later. False if there was none.
-  bool cancel_tasks() noexcept;
+  /// Cancels the tasks that are here, and all that come later.
+  void cancel_tasks() noexcept;
+  /// Whether that has cancelled any.
+  [[nodiscard]] bool has_cut_short() const noexcept { return cut_short_; }
   /// The caller holds the lock.
   void close_locked() noexcept { phase_ = Phase::closed; }
 
@@ -206,6 +208,7 @@ class alignas(64) Home {
     residents_.remove(task);
     departures_.add();
   }
+  void cancel_for_shutdown(TaskRecord& locked_task) noexcept;
   bool unlink_locked(Timer& timer) noexcept;
 
   // Constant during a lease.
@@ -233,6 +236,7 @@ class alignas(64) Home {
   TimerWheel timers_;
 
   std::atomic<unsigned> wakers_{0};  // Threads that have left the lock but still use the worker.
+  std::atomic<bool> cut_short_{false};
   std::mutex visit_mutex_;
 };
 

@@ -39,7 +39,8 @@ inline constexpr int task_budget = 128;
     if (Wait* wait = thread.parking) {
       thread.parking = nullptr;
       // It yields before the operation, so that it takes no lock or item to the back of the queue.
-      if (--thread.budget < 0) {
+      if (--thread.budget < 0 || thread.yields) [[unlikely]] {
+        thread.yields = false;
         task.yielded = true;
         task.postponed = wait;
         home.push_last(task);

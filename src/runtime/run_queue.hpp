@@ -43,9 +43,12 @@ class RunQueue {
     }
     streak_ = 0;
     // The two kinds take turns.
-    if (with_bound && !bound_.empty() && (bound_has_turn_ = !bound_has_turn_ || movable_.empty())) {
-      bound_size_.subtract();
-      return bound_.pop_front();
+    if (with_bound && !bound_.empty()) {
+      bound_has_turn_ = !bound_has_turn_ || movable_.empty();
+      if (bound_has_turn_) {
+        bound_size_.subtract();
+        return bound_.pop_front();
+      }
     }
     if (!movable_.empty()) movable_size_.subtract();
     return movable_.pop_front();

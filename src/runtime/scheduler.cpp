@@ -1,5 +1,6 @@
 #include "runtime/scheduler.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 #include <stdexcept>
 #include <string>
@@ -15,8 +16,6 @@ struct Registry {
   std::mutex mutex;
   List<Scheduler> schedulers;
 };
-
-std::atomic<Scheduler*> background_scheduler{nullptr};
 
 RuntimeOptions resolved(RuntimeOptions options) {
   if (options.virtual_clock) {
@@ -72,12 +71,8 @@ Scheduler::~Scheduler() {
 }
 
 Scheduler& Scheduler::background() {
-  static Scheduler* const scheduler = background_scheduler = new Scheduler({}, false);
+  static Scheduler* const scheduler = new Scheduler({}, false);
   return *scheduler;
-}
-
-Scheduler* Scheduler::current_if_any() noexcept {
-  return this_thread.scheduler != nullptr ? this_thread.scheduler : background_scheduler.load();
 }
 
 void Scheduler::for_each(const std::function<void(Scheduler&)>& visit) {
@@ -155,10 +150,8 @@ void Scheduler::drain() noexcept {
   close_if_empty();
 }
 
-bool Scheduler::cancel_tasks() noexcept {
-  bool had_tasks = false;
-  for (const auto& worker : workers_) had_tasks |= worker->home().cancel_tasks();
-  return had_tasks;
+void Scheduler::cancel_tasks() noexcept {
+  for (const auto& worker : workers_) worker->home().cancel_tasks();
 }
 
 void Scheduler::close_if_empty() noexcept {
@@ -192,9 +185,10 @@ bool Scheduler::shutdown(Deadline grace) {
     has_closed_.wait_until(lock, grace.time(), closed);
   }
   lock.unlock();
-  const bool graceful = !cancel_tasks();
+  cancel_tasks();
   join();
-  return graceful;
+  return std::ranges::none_of(workers_,
+                              [](const auto& worker) { return worker->home().has_cut_short(); });
 }
 
 void Scheduler::join() noexcept {

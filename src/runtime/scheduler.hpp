@@ -40,8 +40,6 @@ class Scheduler final : public ListNode<Scheduler>, private Sleeper {
     Scheduler* scheduler = task.home.load(std::memory_order_acquire)->scheduler();
     return scheduler != nullptr ? *scheduler : background();
   }
-  /// The same as `current`, but null rather than start one.
-  static Scheduler* current_if_any() noexcept;
   static void for_each(const std::function<void(Scheduler&)>& visit);
 
   /// Throws if the runtime has closed, or if there is no such worker.
@@ -60,8 +58,7 @@ class Scheduler final : public ListNode<Scheduler>, private Sleeper {
 
   void serve_on_caller();
   void drain() noexcept;
-  /// False if there was none.
-  bool cancel_tasks() noexcept;
+  void cancel_tasks() noexcept;
   /// True if no task had to be cancelled.
   bool shutdown(Deadline grace);
 

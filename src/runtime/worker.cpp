@@ -28,7 +28,7 @@ Worker::Worker(Scheduler& scheduler, std::size_t index)
       index_(index),
       driver_(scheduler.options().io_uring),
       home_(Home::lease(&scheduler, scheduler.shares_tasks())) {
-  account(0, {});
+  account({}, {});
 }
 
 void Worker::run() {
@@ -62,10 +62,10 @@ bool Worker::serve(WorkerThread& self) {
     }
 
     if (home_->queue().has_task(is_founder)) {
-      const std::optional<unsigned> tasks = run_tasks(self, pacer_.stride());
-      if (!tasks) return false;
+      const std::optional<Progress> progress = run_tasks(self, pacer_.stride());
+      if (!progress) return false;
       const RealTime started = std::exchange(now_, steady_clock::now());
-      account(*tasks, now_ - started);
+      account(*progress, now_ - started);
     }
 
     if (home_->population() == 0) scheduler_.close_if_drained();
@@ -79,23 +79,23 @@ bool Worker::serve(WorkerThread& self) {
   }
 }
 
-std::optional<unsigned> Worker::run_tasks(WorkerThread& self, unsigned most) noexcept {
+std::optional<Progress> Worker::run_tasks(WorkerThread& self, unsigned most) noexcept {
   ThreadContext& thread = this_thread;
   Home& home = *home_;
   const bool notes_origins = scheduler_.options().monitor.log;
   nudged_.store(false, std::memory_order_relaxed);
-  for (unsigned count = 0;; ++count) {
+  for (Progress progress;; ++progress.tasks) {
     TaskRecord* task = nullptr;
     bool settled = false;
     {
       const BiasedLock::Guard lock(home.lock());
       if (holder_ != &self) return std::nullopt;
-      if (count < most && !nudged_.load(std::memory_order_relaxed)) {
+      if (progress.tasks < most && !nudged_.load(std::memory_order_relaxed)) {
         task = home.pop_locked(&self == &founder_, settled);
       }
       if (task == nullptr) {
         state_.set(in_runtime);
-        return count;
+        return progress;
       }
       state_.set(++tasks_run_);
       if (notes_origins) running_ = task->origin;
@@ -106,13 +106,14 @@ std::optional<unsigned> Worker::run_tasks(WorkerThread& self, unsigned most) noe
     thread.budget = task_budget;
     const bool ended = resume(thread, *task, home);
     thread.task = nullptr;
+    progress.operations += static_cast<unsigned>(task_budget - thread.budget);
     if (!ended) continue;
     if (JoinListener* listener = home.finish(*task)) listener->on_finished(*task);
   }
 }
 
-void Worker::account(unsigned tasks, std::chrono::nanoseconds elapsed) noexcept {
-  if (tasks != 0) pacer_.record(tasks, elapsed);
+void Worker::account(Progress progress, std::chrono::nanoseconds elapsed) noexcept {
+  if (progress.tasks != 0) pacer_.record(progress, elapsed);
   if (!scheduler_.shares_tasks()) return;
   // With no monitor, nothing else would free the tasks that are queued behind a stuck one.
   home_->set_sharing(scheduler_.options().monitor.enabled ? pacer_.sharing() : Sharing::at_once);

@@ -79,8 +79,8 @@ class Worker final : private Sleeper {
   /// True if the runtime has closed; false if the thread has lost the worker.
   bool serve(WorkerThread& self);
   /// No value if the thread has lost the worker.
-  std::optional<unsigned> run_tasks(WorkerThread& self, unsigned most) noexcept;
-  void account(unsigned tasks, std::chrono::nanoseconds elapsed) noexcept;
+  std::optional<Progress> run_tasks(WorkerThread& self, unsigned most) noexcept;
+  void account(Progress progress, std::chrono::nanoseconds elapsed) noexcept;
   void poll(poll::Timeout timeout);
   bool steal() noexcept;
   void idle(bool is_founder);

@@ -22,8 +22,7 @@ bool needs_system_call(const Wait& wait) noexcept {
 
 }  // namespace
 
-bool Race::await_ready() noexcept {
-  if (phase_ == Phase::settling) return false;
+bool Race::try_branches() noexcept {
   // A branch that can only answer in `start` must not be passed over, or it would never win.
   bool may_try = may_skip_waiting();
   for (std::size_t place = 0; place < branches_.size(); ++place) {
@@ -39,7 +38,17 @@ bool Race::await_ready() noexcept {
   return false;
 }
 
-bool Race::start() noexcept { return phase_ == Phase::racing ? start_branches() : settle(); }
+Task<> Race::run() {
+  co_await *this;
+  const auto found = std::ranges::find(branches_, winner(), &Branch::wait);
+  winning_branch_ = found != branches_.end() ? &*found : nullptr;
+  if (started_ <= (winning_branch_ != nullptr ? 1U : 0U)) co_return;
+  settling_ = true;
+  this_thread.budget = std::max(this_thread.budget, 1);  // The losers should not be left queued.
+  co_await *this;
+}
+
+bool Race::start() noexcept { return settling_ ? settle() : start_branches(); }
 
 bool Race::start_branches() noexcept {
   belong_to(Wait::task());
@@ -57,7 +66,7 @@ bool Race::start_branches() noexcept {
 }
 
 void Race::cancel(Errc reason) noexcept {
-  if (phase_ != Phase::racing || winner() != nullptr) return;
+  if (settling_ || winner() != nullptr) return;
   for (const Branch& branch : branches_) {
     if (branch.started) branch.wait->cancel(reason);
   }
@@ -74,18 +83,6 @@ void Race::on_complete(Wait& branch) noexcept {
   if (Selection::claim(branch) || unsettled_.fetch_sub(1, std::memory_order_acq_rel) == 1) {
     wake(owner);
   }
-}
-
-void Race::await_resume() noexcept {
-  if (phase_ == Phase::settling || winning_branch_ != nullptr) {
-    phase_ = Phase::over;
-    return;
-  }
-  const auto found = std::ranges::find(branches_, winner(), &Branch::wait);
-  winning_branch_ = found != branches_.end() ? &*found : nullptr;
-  const bool has_losers = started_ > (winning_branch_ != nullptr ? 1U : 0U);
-  phase_ = has_losers ? Phase::settling : Phase::over;
-  this_thread.budget = std::max(this_thread.budget, 1);  // Losers should not be left queued.
 }
 
 bool Race::settle() noexcept {

@@ -39,7 +39,7 @@ class [[nodiscard]] YieldOperation final : public detail::Wait {
   YieldOperation() noexcept : Wait(detail::WaitKind::yield) {}
 
   bool await_ready() noexcept {
-    detail::this_thread.budget = 0;
+    detail::this_thread.yields = true;
     return false;
   }
   bool start() noexcept override {

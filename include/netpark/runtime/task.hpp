@@ -86,6 +86,12 @@ struct Promise<void> : PromiseBase<void> {
   void return_void() const noexcept {}
 };
 
+/// For an `await_suspend`: `task` runs next, and then `caller` again.
+template <class T>
+void enter(Task<T>&& task, std::coroutine_handle<> caller, Outcome<T>& outcome) {
+  this_thread.task->frame = task.release(caller, outcome);
+}
+
 /// Runs a task as part of the one that awaits it.
 template <class T>
 class TaskAwaiter {
@@ -93,9 +99,7 @@ class TaskAwaiter {
   explicit TaskAwaiter(Task<T>& task) noexcept : task_(task) {}
 
   [[nodiscard]] bool await_ready() const noexcept { return false; }
-  void await_suspend(std::coroutine_handle<> caller) {
-    this_thread.task->frame = task_.release(caller, outcome_);
-  }
+  void await_suspend(std::coroutine_handle<> caller) { enter(std::move(task_), caller, outcome_); }
   T await_resume() { return outcome_.take(); }
 
  private:
@@ -131,7 +135,7 @@ class [[nodiscard]] Task {
 
  private:
   friend promise_type;
-  friend class detail::TaskAwaiter<T>;
+  friend void detail::enter<T>(Task&&, std::coroutine_handle<>, detail::Outcome<T>&);
   template <class>
   friend class detail::JobRecord;
 

@@ -29,7 +29,13 @@ class Mutex {
     explicit LockOperation(Semaphore& semaphore) noexcept
         : Waiter(detail::WaitKind::mutex, semaphore, 1) {}
 
-    bool await_ready() noexcept { return --detail::this_thread.budget >= 0 && try_now(); }
+    bool await_ready() noexcept {
+      if (--detail::this_thread.budget >= 0 && try_now()) return true;
+      // Yield before joining the queue. The holder may only be waiting for this worker, and a queue
+      // that each task rejoins as soon as it unlocks would cost a task switch for every lock.
+      detail::this_thread.yields = true;
+      return false;
+    }
     Guard await_resume() const noexcept { return Guard(permit()); }
   };
 

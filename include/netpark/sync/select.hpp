@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <coroutine>
 #include <cstddef>
 #include <optional>
 #include <tuple>
@@ -80,6 +81,12 @@ Variant value_at(Awaiters& awaiters, std::size_t winner) {
   return Variant(std::in_place_index<index>, value_of_branch(std::get<index>(awaiters)));
 }
 
+template <class Operation>
+Operation&& lent(Operation&& operation) noexcept {
+  if constexpr (!std::is_reference_v<Operation> && requires { operation.lend(); }) operation.lend();
+  return std::forward<Operation>(operation);
+}
+
 template <bool impatient, class Value>
 using SelectValue = std::conditional_t<impatient, std::optional<Value>, Value>;
 
@@ -92,26 +99,48 @@ template <class Operation>
 concept Selectable =
     requires { requires std::remove_reference_t<detail::BranchAwaiter<Operation>>::selectable; };
 
-namespace detail {
-
+/// What `select` returns. Most find a branch ready, and then need no coroutine.
 template <bool impatient, class... Operations>
-struct SelectAmong {
-  using Variant = std::variant<BranchValue<Operations>...>;
+class [[nodiscard]] SelectOperation {
+  using Variant = std::variant<detail::BranchValue<Operations>...>;
 
-  template <std::size_t... indexes>
-  static Task<SelectValue<impatient, Variant>> run(std::index_sequence<indexes...> /*unused*/,
-                                                   Operations... operations) {
-    std::tuple<BranchAwaiter<Operations>...> awaiters(awaiter_of(operation_of(operations))...);
-    std::array branches{
-        make_branch(std::get<indexes>(awaiters), indexes, is_enabled(operations))...};
-    Race race(branches, impatient);
-    while (!race.is_over()) co_await race;
-    if constexpr (impatient) {
-      if (race.winning_branch() == nullptr) co_return std::nullopt;
+  class Awaiter {
+   public:
+    template <std::size_t... indexes>
+    Awaiter(std::tuple<Operations...>& operations, std::index_sequence<indexes...> /*unused*/)
+        : awaiters_(detail::awaiter_of(detail::operation_of(std::get<indexes>(operations)))...),
+          branches_{detail::make_branch(std::get<indexes>(awaiters_), indexes,
+                                        detail::is_enabled(std::get<indexes>(operations)))...} {}
+
+    bool await_ready() noexcept { return race_.try_branches(); }
+    void await_suspend(std::coroutine_handle<> caller) { detail::enter(race_.run(), caller, ran_); }
+    detail::SelectValue<impatient, Variant> await_resume() {
+      if constexpr (impatient) {
+        if (race_.winning_branch() == nullptr) return std::nullopt;
+      }
+      return detail::value_at<Variant>(awaiters_, race_.winning_branch()->index);
     }
-    co_return value_at<Variant>(awaiters, race.winning_branch()->index);
-  }
+
+   private:
+    std::tuple<detail::BranchAwaiter<Operations>...> awaiters_;
+    std::array<detail::Branch, sizeof...(Operations)> branches_;
+    detail::Race race_{branches_, impatient};
+    detail::Outcome<void> ran_;
+  };
+
+ public:
+  static constexpr bool is_netpark_awaitable = true;
+
+  explicit SelectOperation(Operations&&... operations)
+      : operations_(detail::lent(std::forward<Operations>(operations))...) {}
+
+  Awaiter operator co_await() { return {operations_, std::index_sequence_for<Operations...>()}; }
+
+ private:
+  std::tuple<Operations...> operations_;
 };
+
+namespace detail {
 
 /// `Range` is a vector that the frame owns, or a reference to one.
 template <bool impatient, class Operation, class Range>
@@ -133,7 +162,7 @@ Task<SelectValue<impatient, Selected<BranchValue<Operation>>>> select_in(Range o
     }
   }
   Race race(branches, impatient);
-  while (!race.is_over()) co_await race;
+  if (!race.try_branches()) co_await race.run();
   const Branch* winner = race.winning_branch();
   if constexpr (impatient) {
     if (winner == nullptr) co_return std::nullopt;
@@ -149,16 +178,14 @@ Task<SelectValue<impatient, Selected<BranchValue<Operation>>>> select_in(Range o
 template <Selectable... Operations>
   requires(sizeof...(Operations) > 0)
 auto select(Operations&&... operations) {
-  return detail::SelectAmong<false, Operations...>::run(std::index_sequence_for<Operations...>(),
-                                                        std::forward<Operations>(operations)...);
+  return SelectOperation<false, Operations...>(std::forward<Operations>(operations)...);
 }
 
 /// `select`, but it gives `std::nullopt` rather than wait.
 template <Selectable... Operations>
   requires(sizeof...(Operations) > 0)
 auto try_select(Operations&&... operations) {
-  return detail::SelectAmong<true, Operations...>::run(std::index_sequence_for<Operations...>(),
-                                                       std::forward<Operations>(operations)...);
+  return SelectOperation<true, Operations...>(std::forward<Operations>(operations)...);
 }
 
 /// `select` over any number of operations of one type; it gives a `Selected`. A vector that is

@@ -101,6 +101,7 @@ struct ThreadContext {
   TaskRecord* task = nullptr;
   Wait* parking = nullptr;  // What `task` has just suspended on.
   int budget = 0;           // How many more operations `task` may finish without yielding.
+  bool yields = false;      // `task` lets the others run before it starts `parking`.
   Home* home = nullptr;     // Where the tasks that this thread starts or wakes go, if they may.
   Scheduler* scheduler = nullptr;
   Worker* worker = nullptr;  // The monitor may have given it to another thread since.

@@ -69,9 +69,14 @@ class ChannelWait : public QueuedWait {
   void cancel(Errc reason) noexcept final;
   void mark_closed() noexcept { set_interruption(Errc::closed); }
 
+  /// The next move is into a `select`, which does not outlive the handle unless it is moved too.
+  void lend() noexcept {
+    if (hold_ == Hold::borrowed) hold_ = Hold::lent;
+  }
+
   /// The caller holds the channel's lock.
   void enlist() noexcept {
-    if (!std::exchange(retains_, true)) ++channel_->users_;
+    if (std::exchange(hold_, Hold::retained) != Hold::retained) ++channel_->users_;
     queue().push_back(*this);
     channel_->last_to_wait_.store(waits_for(), std::memory_order_relaxed);
   }
@@ -80,11 +85,13 @@ class ChannelWait : public QueuedWait {
   ChannelWait(WaitKind kind, ChannelCore& channel) noexcept
       : QueuedWait(kind), channel_(&channel) {}
   ChannelWait(ChannelWait&& other) noexcept
-      : QueuedWait(other.waits_for()), retains_(true), channel_(other.channel_) {
-    if (!std::exchange(other.retains_, false)) channel_->retain();
+      : QueuedWait(other.waits_for()), channel_(other.channel_) {
+    if (other.hold_ == Hold::lent) return;
+    if (std::exchange(other.hold_, Hold::borrowed) != Hold::retained) channel_->retain();
+    hold_ = Hold::retained;
   }
   ~ChannelWait() {
-    if (retains_) channel_->release();
+    if (hold_ == Hold::retained) channel_->release();
   }
 
   /// At a rendezvous where our own kind was the last to wait, `start` would only try again.
@@ -96,11 +103,13 @@ class ChannelWait : public QueuedWait {
   [[nodiscard]] ChannelCore& channel() const noexcept { return *channel_; }
 
  private:
+  enum class Hold : std::uint8_t { borrowed, lent, retained };
+
   [[nodiscard]] WaitQueue& queue() const noexcept {
     return waits_for() == WaitKind::send ? channel_->senders_ : channel_->receivers_;
   }
 
-  bool retains_ = false;
+  Hold hold_ = Hold::borrowed;
   ChannelCore* channel_;
 };
 

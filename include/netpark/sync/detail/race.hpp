@@ -9,6 +9,7 @@
 #include <span>
 
 #include <netpark/runtime/detail/wait.hpp>
+#include <netpark/runtime/task.hpp>
 
 namespace netpark::detail {
 
@@ -25,19 +26,17 @@ class Race final : public Wait, private Selection {
   Race(std::span<Branch> branches, bool impatient) noexcept
       : Wait(WaitKind::select), Selection(impatient), branches_(branches) {}
 
-  /// It is awaited until `is_over`.
-  [[nodiscard]] bool is_over() const noexcept { return phase_ == Phase::over; }
+  /// Shuffles the branches, and takes the first that is ready. If none is, await `run`.
+  bool try_branches() noexcept;
+  Task<> run();
   /// Null if there is none.
   [[nodiscard]] const Branch* winning_branch() const noexcept { return winning_branch_; }
 
-  bool await_ready() noexcept;
   bool start() noexcept override;
   void cancel(Errc reason) noexcept override;
-  void await_resume() noexcept;
+  void await_resume() const noexcept {}
 
  private:
-  enum class Phase : unsigned char { racing, settling, over };
-
   bool start_branches() noexcept;
   bool settle() noexcept;
   void on_complete(Wait& branch) noexcept override;
@@ -48,7 +47,7 @@ class Race final : public Wait, private Selection {
   /// after that ends the race.
   std::atomic<std::ptrdiff_t> unsettled_{0};
   std::size_t started_ = 0;
-  Phase phase_ = Phase::racing;
+  bool settling_ = false;
 };
 
 }  // namespace netpark::detail
