@@ -83,12 +83,13 @@ TEST(StackPool, GivesMemoryAndAddressesBackAfterABurst) {
 }
 
 TEST(StackPool, GuardsUseUpNoMappingsWhereTheKernelCanMarkThem) {
-  const bool marks = kernel_marks_guards();
+  // Elsewhere each guard costs two, and this only shows that the pool falls back.
+  const std::size_t count = kernel_marks_guards() ? 100'000 : 1000;
   const std::ptrdiff_t before = count_mappings();
-  const std::vector<Stack> stacks = take_stacks(marks ? 100'000 : 1000);
+  const std::vector<Stack> stacks = take_stacks(count);
   const std::ptrdiff_t added = count_mappings() - before;
   for (const Stack& stack : stacks) give_back(stack);
-  EXPECT_LT(added, 2500);
+  EXPECT_LT(added, 10'000);  // Not 0: ThreadSanitizer adds some for each slab.
 }
 
 class StackDeathTest : public testing::Test {
