@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <cerrno>
 #include <cstddef>
 #include <cstdlib>
 #include <span>
@@ -49,6 +50,10 @@ void* realloc(void* memory, std::size_t size) noexcept {
 }
 void* aligned_alloc(std::size_t alignment, std::size_t size) noexcept {
   return ++allocations, __libc_memalign(alignment, size);
+}
+int posix_memalign(void** memory, std::size_t alignment, std::size_t size) noexcept {
+  *memory = aligned_alloc(alignment, size);
+  return *memory != nullptr ? 0 : ENOMEM;
 }
 #endif
 }
