@@ -98,6 +98,7 @@ TEST_P(ConnContract, WritersNeverInterleave) {
   std::vector<std::string> messages;
   for (const char letter : letters) messages.emplace_back(size, letter);
   std::vector<Job<Result<void>>> writers;
+  writers.reserve(messages.size());
   for (const std::string_view message : messages) {
     writers.push_back(runtime.go(writers.size() % 2 == 0
                                      ? near.write(message)
