@@ -89,6 +89,17 @@ TEST(Select, CannotMeetItself) {
             2U);
 }
 
+TEST(Select, OnceItIsPassedOnKeepsItsChannelsAlive) {
+  simulate([]() -> Task<> {
+    auto channel = std::make_unique<Channel<int>>(1);
+    EXPECT_TRUE(succeeded(channel->try_send(7)));
+    auto selecting = go(select(channel->receive(), when(false, channel->send(8))));
+    channel.reset();
+    const auto winner = co_await selecting;
+    EXPECT_TRUE(gave(7, std::get<0>(winner)));
+  });
+}
+
 TEST(Select, WhenSwitchesABranchOff) {
   simulate([]() -> Task<> {
     const Channel<int> channel(1);
