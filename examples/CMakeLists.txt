@@ -6,6 +6,7 @@ function(netpark_add_example name)
   netpark_enable_warnings(${target})
 endfunction()
 
+netpark_add_example(own_loop netpark::netpark)
 netpark_add_example(reactor_single netpark::netpark)
 netpark_add_example(reactor_pool netpark::netpark)
 netpark_add_example(reactor_handoff netpark::netpark)

@@ -16,6 +16,8 @@ add_library(netpark
   poll/driver.cpp
   poll/epoll.cpp
   poll/operation.cpp
+  poll/poller.cpp
+  poll/posix_poll.cpp
   poll/ring_linux.cpp
   runtime/biased_lock.cpp
   runtime/blocking.cpp

@@ -6,6 +6,9 @@ include(GoogleTest)
 
 # These folders reach the kernel, so they run again with io_uring switched off.
 set(folders_with_io io net cli)
+# These hold the contract of `Conn` and the hazards of sockets, so they run on every poller.
+set(folders_for_each_poller io net)
+set(other_pollers epoll-lt poll)
 set(test_timeout_seconds 60)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp support/*.hpp)
@@ -32,6 +35,12 @@ function(netpark_add_test folder)
   if(folder IN_LIST folders_with_io)
     gtest_discover_tests(${target} ${discovery} TEST_SUFFIX .no_uring
       PROPERTIES ${properties} ENVIRONMENT NETPARK_URING=0)
+  endif()
+  if(folder IN_LIST folders_for_each_poller)
+    foreach(poller IN LISTS other_pollers)
+      gtest_discover_tests(${target} ${discovery} TEST_SUFFIX .${poller} TEST_FILTER -*pipe*
+        PROPERTIES ${properties} ENVIRONMENT NETPARK_POLLER=${poller})
+    endforeach()
   endif()
 endfunction()
 

@@ -26,6 +26,7 @@ NETPARK_COMMAND = builders.cmake("netpark")
 
 NETPARK = Program("netpark", NETPARK_COMMAND, ("echo", "--listen", "127.0.0.1:0"))
 NETPARK_NO_URING = NETPARK.but(name="netpark-no-uring", environment={"NETPARK_URING": "0"})
+NETPARK_LEVEL = NETPARK.but(name="netpark-epoll-lt", environment={"NETPARK_POLLER": "epoll-lt"})
 FLOOR = Program("floor", builders.cmake("floor-echo", needs="liburing 2.3 or later"))
 GO = Program("go", builders.go("echo"))
 TOKIO = Program("tokio", builders.tokio)

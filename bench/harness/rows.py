@@ -16,6 +16,7 @@ from .programs import (
     NETPARK,
     NETPARK_MICRO,
     NETPARK_NO_MONITOR,
+    NETPARK_LEVEL,
     NETPARK_NO_URING,
     NETPARK_STUCK,
     REACTORS,
@@ -65,11 +66,12 @@ ROWS = [
         "echo",
         "Echo, 1,000 connections, 64 B",
         partial(cost, connections=1000, size=64),
-        [NETPARK, FLOOR, NETPARK_NO_URING, TOKIO, ASIO, GO],
+        [NETPARK, FLOOR, NETPARK_NO_URING, NETPARK_LEVEL, TOKIO, ASIO, GO],
         [
             Within(Metric.CPU, 5, "floor"),
             Within(Metric.P99, 10, "floor"),
             TimesBetter(Metric.CPU, 1, "tokio", subject="netpark-no-uring"),
+            TimesBetter(Metric.CPU, 1, "go", subject="netpark-epoll-lt"),
         ],
     ),
     Row(

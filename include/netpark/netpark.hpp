@@ -14,6 +14,7 @@
 #include <netpark/io/socket_options.hpp>
 #include <netpark/net/dial.hpp>
 #include <netpark/net/listener.hpp>
+#include <netpark/poll/poller.hpp>
 #include <netpark/runtime/blocking.hpp>
 #include <netpark/runtime/cancellation.hpp>
 #include <netpark/runtime/clock.hpp>

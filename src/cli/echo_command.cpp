@@ -14,7 +14,7 @@ namespace {
 
 struct EchoOptions {
   Address address;
-  std::size_t workers = 0;
+  RuntimeOptions runtime;
 };
 
 Task<> echo(Conn conn) {
@@ -37,7 +37,7 @@ void run_echo(const EchoOptions& options) {
   (void)raise_open_file_limit();  // If that is refused, the present limit still serves.
   const auto listener = listen(options.address);
   if (!listener) throw std::runtime_error(listener.error().message());
-  const auto served = run(until_signalled(serve(*listener)), {.workers = options.workers});
+  const auto served = run(until_signalled(serve(*listener)), options.runtime);
   if (!served && served.error() != Errc::cancelled) {
     throw std::runtime_error(served.error().message());
   }
@@ -50,7 +50,7 @@ void add_echo_command(CLI::App& app) {
   CLI::App& command = *app.add_subcommand("echo", "Send every byte back to its sender");
   add_address(command, "--listen", options->address, "Where to listen; port 0 picks a free one")
       ->required();
-  add_workers(command, options->workers);
+  add_runtime_options(command, options->runtime);
   command.callback([options] { run_echo(*options); });
 }
 

@@ -30,7 +30,7 @@ constexpr std::size_t max_rate = 1'000'000'000;
 
 struct LoadOptions {
   Plan plan;
-  std::size_t workers = 0;
+  RuntimeOptions runtime;
   bool json = false;
 };
 
@@ -92,7 +92,7 @@ void run_load(const LoadOptions& options) {
   (void)raise_open_file_limit();  // If the limit is too low, a dial will say so.
 
   Measurement measurement;
-  const auto ended = run(until_signalled(drive(plan, measurement)), {.workers = options.workers});
+  const auto ended = run(until_signalled(drive(plan, measurement)), options.runtime);
   if (!ended && ended.error() != Errc::cancelled) {
     throw std::runtime_error(explain(ended.error(), plan));
   }
@@ -119,7 +119,7 @@ void add_load_command(CLI::App& app) {
   add_duration(command, "--warmup", plan.warmup, 0ms, "Of the same load before, not measured");
   add_duration(command, "--timeout", plan.timeout, 1ms, "Fail if the server is silent this long");
   add_sources(command, plan.sources);
-  add_workers(command, options->workers);
+  add_runtime_options(command, options->runtime);
   command.add_flag("--json", options->json, "Report as JSON");
   command.add_flag("--checkpoints", plan.checkpoints,
                    "Stop until SIGCONT before and after the measurement");

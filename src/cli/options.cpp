@@ -3,6 +3,9 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <vector>
+
+#include <netpark/poll/poller.hpp>
 
 #include "quantities.hpp"
 
@@ -82,9 +85,12 @@ CLI::Option* add_address(CLI::App& command, const std::string& name, Address& va
   return add_parsed(command, name, store, help)->type_name("HOST:PORT");
 }
 
-CLI::Option* add_workers(CLI::App& command, std::size_t& value) {
-  return add_count(command, "--workers", value, max_workers,
-                   "Worker threads (default: one for each usable CPU)");
+void add_runtime_options(CLI::App& command, RuntimeOptions& value) {
+  add_count(command, "--workers", value.workers, max_workers,
+            "Worker threads (default: one for each usable CPU)");
+  const std::vector<std::string_view> names = Poller::names();
+  command.add_option("--poller", value.poller, "How to wait for sockets (default: the first)")
+      ->check(CLI::IsMember(std::vector<std::string>(names.begin(), names.end())));
 }
 
 }  // namespace netpark::cli

@@ -6,6 +6,7 @@
 
 #include <CLI/App.hpp>
 #include <netpark/base/address.hpp>
+#include <netpark/runtime/options.hpp>
 
 // Options with strict parsing: CLI11's own conversions take "010" as octal and wrap "-1" around.
 // Each stores into `value`, whose present content is the default.
@@ -29,7 +30,7 @@ CLI::Option* add_duration(CLI::App& command, const std::string& name,
 CLI::Option* add_address(CLI::App& command, const std::string& name, Address& value,
                          const std::string& help);
 
-/// `--workers`, which every subcommand takes. 0 stands for the runtime's default.
-CLI::Option* add_workers(CLI::App& command, std::size_t& value);
+/// `--workers` and `--poller`, which every subcommand takes.
+void add_runtime_options(CLI::App& command, RuntimeOptions& value);
 
 }  // namespace netpark::cli

@@ -7,8 +7,8 @@
 
 #include <netpark/base/detail/spin_lock.hpp>
 #include <netpark/poll/detail/operation.hpp>
+#include <netpark/poll/poller.hpp>
 
-#include "poll/poller.hpp"
 #include "poll/read_size.hpp"
 #include "sys/socket.hpp"
 
@@ -26,7 +26,7 @@ struct Descriptor {
   std::array<Operation*, 2> parked{};
   std::uint32_t slot = 0;        // In the driver's table.
   std::uint32_t generation = 0;  // Tells its events from those of the slot's earlier tenants.
-  Interest watched = Interest::none;
+  Poller::Interest watched = Poller::Interest::none;
   /// The poller has reported a hang-up, an error or urgent data. A short read then no longer
   /// proves that the socket is drained.
   bool irregular = false;

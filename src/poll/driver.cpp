@@ -10,6 +10,8 @@ namespace netpark::poll {
 namespace {
 
 using detail::Locked;
+using Event = Poller::Event;
+using Interest = Poller::Interest;
 using Status = Operation::Status;
 
 // A socket that was read in one batch is written in the next. These bounds keep it, and its bytes,
@@ -29,6 +31,12 @@ std::uint32_t slot_of(const Event& event) noexcept {
   return static_cast<std::uint32_t>(event.token);
 }
 
+Interest with(Interest interest, Direction direction, bool included) noexcept {
+  const auto bit = std::to_underlying(direction == inbound ? Interest::read : Interest::write);
+  const auto bits = std::to_underlying(interest);
+  return static_cast<Interest>(included ? bits | bit : bits & ~bit);
+}
+
 bool is_large_pooled_receive(const Operation& operation) noexcept {
   return operation.kind == Operation::Kind::receive_pooled &&
          bytes_at_stake(operation) >= large_receive;
@@ -36,8 +44,11 @@ bool is_large_pooled_receive(const Operation& operation) noexcept {
 
 }  // namespace
 
-Driver::Driver(bool use_ring)
-    : poller_(Poller::open()), ring_(use_ring ? Ring::open() : nullptr), name_(poller_->name()) {
+Driver::Driver(std::string_view poller, bool use_ring)
+    : poller_(Poller::open(poller)),
+      is_edge_triggered_(poller_->is_edge_triggered()),
+      ring_(use_ring ? Ring::open() : nullptr),
+      name_(poller_->name()) {
   if (ring_) name_.append("+").append(ring_->name());
 }
 
@@ -64,6 +75,8 @@ void Driver::detach(Descriptor& descriptor) noexcept {
     if (driver == nullptr) return;
     const std::unique_lock table_lock(driver->table_lock_, std::try_to_lock);
     if (!table_lock) continue;
+    // Closing the socket ends an edge-triggered watch, and its late events do no harm.
+    if (!driver->is_edge_triggered_) driver->watch(descriptor, Interest::none);
     Slot& slot = driver->table_[descriptor.slot];
     slot.descriptor = nullptr;
     slot.next_free = std::exchange(driver->first_free_slot_, descriptor.slot);
@@ -113,22 +126,33 @@ Driver::Next Driver::park(Operation& operation) noexcept {
   if (descriptor.irregular && !operation.attempted) return Next::call;
 
   // Most sockets never wait to write, and so are never watched for it.
-  const Interest needed = direction == inbound ? Interest::read : Interest::write;
-  if (descriptor.watched != needed && descriptor.watched != Interest::both) {
-    const Interest wider = descriptor.watched == Interest::none ? needed : Interest::both;
-    const auto watching = driver->poller_->watch(descriptor.handle.get(), token_of(descriptor),
-                                                 descriptor.watched, wider);
-    if (!watching) {
-      operation.fail(watching.error());
-      return Next::finished;
-    }
-    descriptor.watched = wider;
+  if (const std::errc error = driver->watch(descriptor, with(descriptor.watched, direction, true));
+      error != std::errc()) {
+    operation.fail(error);
+    return Next::finished;
   }
   descriptor.parked[direction] = &operation;
   return Next::parked;
 }
 
+std::errc Driver::watch(Descriptor& descriptor, Interest interest) noexcept {
+  if (interest == descriptor.watched) return {};
+  const std::intptr_t socket = std::to_underlying(descriptor.handle.get());
+  Result<void> done;
+  if (interest == Interest::none) {
+    poller_->remove(socket);
+  } else if (descriptor.watched == Interest::none) {
+    done = poller_->add(socket, token_of(descriptor), interest);
+  } else {
+    done = poller_->modify(socket, token_of(descriptor), interest);
+  }
+  if (!done) return static_cast<std::errc>(done.error().code().value());
+  descriptor.watched = interest;
+  return {};
+}
+
 void Driver::wait(Timeout timeout) {
+  if (last_polled_ != nullptr) return;
   const std::span<const Event> events = poller_->wait(timeout);
   counters_.polls.add();
   if (events.empty()) return;
@@ -137,6 +161,7 @@ void Driver::wait(Timeout timeout) {
   // Taking a lock stalls on its cache miss, so let the misses overlap first.
   for (const Event& event : events) __builtin_prefetch(table_[slot_of(event)].descriptor, 1);
   for (const Event& event : events) dispatch(event);
+  last_polled_ = ready_.back();
 }
 
 void Driver::dispatch(const Event& event) noexcept {
@@ -145,6 +170,14 @@ void Driver::dispatch(const Event& event) noexcept {
 
   const Locked lock(descriptor->lock);
   descriptor->irregular |= event.irregular;
+  if (!is_edge_triggered_) {
+    const bool is_unread = event.readable && descriptor->parked[inbound] == nullptr &&
+                           descriptor->ready[inbound].load(std::memory_order_relaxed);
+    Interest interest = descriptor->watched;
+    if (is_unread) interest = with(interest, inbound, false);
+    if (event.writable) interest = with(interest, outbound, false);
+    watch(*descriptor, interest);
+  }
   const auto resume = [descriptor](Direction direction, Operations& queue) {
     descriptor->ready[direction].store(true, std::memory_order_relaxed);
     if (Operation* operation = std::exchange(descriptor->parked[direction], nullptr)) {
@@ -168,6 +201,7 @@ Operations Driver::collect() {
   for (std::size_t calls = 0;
        calls < ready_calls_per_batch && bytes < ready_bytes_per_batch && !ready_.empty(); ++calls) {
     Operation& operation = *ready_.pop_front();
+    if (&operation == last_polled_) last_polled_ = nullptr;
     // The room that a caller offers says nothing of how much will arrive.
     const bool pooled = operation.kind == Operation::Kind::receive_pooled;
     const std::size_t expected = pooled ? bytes_at_stake(operation) : 0;

@@ -6,18 +6,20 @@
 #include <deque>
 #include <memory>
 #include <string>
+#include <string_view>
 
 #include <netpark/base/detail/intrusive_list.hpp>
 #include <netpark/base/detail/spin_lock.hpp>
 #include <netpark/poll/detail/operation.hpp>
+#include <netpark/poll/poller.hpp>
 
 #include "base/counter.hpp"
 #include "poll/descriptor.hpp"
-#include "poll/poller.hpp"
 #include "poll/ring.hpp"
 
 namespace netpark::poll {
 
+using Timeout = Poller::Timeout;
 using Operations = detail::Queue<Operation>;
 
 /// The platform seam: attach a descriptor, start an operation, cancel it, wait, collect what has
@@ -25,6 +27,10 @@ using Operations = detail::Queue<Operation>;
 ///
 /// This is the driver for kernels that report readiness: it tries the call, parks the operation
 /// on its descriptor if that would block, and tries again on the next event.
+///
+/// An edge-triggered poller keeps watching a socket for all that it was ever asked. A
+/// level-triggered one would then spin, so it watches for writing only while a writer waits, and
+/// stops watching for reading when an event finds the last one unused.
 class Driver {
  public:
   struct Counters {
@@ -34,8 +40,8 @@ class Driver {
     detail::Counter batched_calls;
   };
 
-  /// Throws `std::system_error`.
-  explicit Driver(bool use_ring);
+  /// Throws as `Poller::open` does.
+  Driver(std::string_view poller, bool use_ring);
 
   // For any thread.
 
@@ -63,7 +69,7 @@ class Driver {
   void start(Operation& operation) noexcept { started_.push_back(operation); }
   /// Whether `collect` has calls to make.
   [[nodiscard]] bool has_work() const noexcept { return !started_.empty() || !ready_.empty(); }
-  /// Takes in the kernel's events.
+  /// Takes in the kernel's events, unless some from the last time still wait for their calls.
   void wait(Timeout timeout);
   /// Makes a bounded batch of calls, and returns the operations that finished.
   Operations collect();
@@ -81,18 +87,21 @@ class Driver {
 
   static Next decide(Operation& operation) noexcept;
   static Next park(Operation& operation) noexcept;
-  void dispatch(const Event& event) noexcept;
+  void dispatch(const Poller::Event& event) noexcept;
+  std::errc watch(Descriptor& descriptor, Poller::Interest interest) noexcept;
   bool add_to_batch(Operation& operation, Operations& finished);
   void flush_batch(Operations& finished);
   void conclude(const Call& call, Operations& finished) noexcept;
 
   std::unique_ptr<Poller> poller_;
+  const bool is_edge_triggered_;
   std::unique_ptr<Ring> ring_;
   std::string name_;
   Counters counters_;
 
   Operations started_;  // All of these go into the next batch,
   Operations ready_;    // and as many of these as keep it small enough to stay in the CPU's cache.
+  Operation* last_polled_ = nullptr;  // In `ready_`.
   std::array<Call, Ring::capacity> batch_;
   std::size_t batch_size_ = 0;
 

@@ -5,10 +5,9 @@
 
 #include <algorithm>
 #include <array>
-#include <ctime>
 #include <limits>
 
-#include "poll/poller.hpp"
+#include "poll/back_ends.hpp"
 #include "sys/posix.hpp"
 
 namespace netpark::poll {
@@ -17,35 +16,35 @@ namespace {
 constexpr std::uint64_t wake_token = std::numeric_limits<std::uint64_t>::max();
 constexpr int most_events = 1024;
 
-/// Edge-triggered: a socket is registered once, and reported only when something new happens.
 class Epoll final : public Poller {
  public:
-  Epoll() {
+  explicit Epoll(bool edge_triggered) : edge_triggered_(edge_triggered) {
     // Each write is a new edge, so the counter is never read.
-    const auto added = control(EPOLL_CTL_ADD, waker_.get(), EPOLLIN | EPOLLET, wake_token);
-    if (!added) throw std::system_error(std::make_error_code(added.error()), "epoll_ctl");
-  }
-
-  [[nodiscard]] std::string_view name() const noexcept override { return "epoll"; }
-
-  sys::Outcome<void> watch(sys::Handle socket, std::uint64_t token, Interest before,
-                           Interest after) override {
-    std::uint32_t events = EPOLLET;
-    if (after != Interest::write) events |= EPOLLIN | EPOLLRDHUP | EPOLLPRI;
-    if (after != Interest::read) events |= EPOLLOUT;
-    if (before == Interest::none) {
-      // A socket that was detached and attached again is still registered, under its old token.
-      const auto added = control(EPOLL_CTL_ADD, socket, events, token);
-      if (added || added.error() != std::errc::file_exists) return added;
+    if (!control(EPOLL_CTL_ADD, sys::number_of(waker_.get()), EPOLLIN | EPOLLET, wake_token)) {
+      sys::throw_last_error("epoll_ctl");
     }
-    return control(EPOLL_CTL_MOD, socket, events, token);
   }
+
+  [[nodiscard]] std::string_view name() const noexcept override {
+    return edge_triggered_ ? "epoll" : "epoll-lt";
+  }
+  [[nodiscard]] bool is_edge_triggered() const noexcept override { return edge_triggered_; }
+
+  Result<void> add(std::intptr_t socket, std::uint64_t token, Interest interest) override {
+    if (control(EPOLL_CTL_ADD, socket, events_for(interest), token)) return {};
+    // The driver saves the call to `remove` where it can, and a socket may then come back.
+    return errno == EEXIST ? modify(socket, token, interest) : failure();
+  }
+
+  Result<void> modify(std::intptr_t socket, std::uint64_t token, Interest interest) override {
+    return control(EPOLL_CTL_MOD, socket, events_for(interest), token) ? Result<void>() : failure();
+  }
+
+  void remove(std::intptr_t socket) noexcept override { control(EPOLL_CTL_DEL, socket, 0, 0); }
 
   std::span<const Event> wait(Timeout timeout) override {
     const int count = wait_for_native_events(timeout);
-    if (count < 0 && errno != EINTR) {
-      throw std::system_error(errno, std::generic_category(), "epoll_wait");
-    }
+    if (count < 0 && errno != EINTR) sys::throw_last_error("epoll_wait");
     std::size_t reported = 0;
     for (const epoll_event& native :
          std::span(native_.data(), native_.data() + std::max(count, 0))) {
@@ -63,21 +62,29 @@ class Epoll final : public Poller {
   void wake() noexcept override { ::eventfd_write(sys::number_of(waker_.get()), 1); }
 
  private:
-  sys::Outcome<void> control(int action, sys::Handle handle, std::uint32_t events,
-                             std::uint64_t token) {
+  static std::unexpected<Error> failure() {
+    return std::unexpected(Error(sys::last_error().error(), "epoll_ctl"));
+  }
+
+  [[nodiscard]] std::uint32_t events_for(Interest interest) const noexcept {
+    std::uint32_t events = 0;
+    if (interest != Interest::write) events |= EPOLLIN;
+    if (interest != Interest::read) events |= EPOLLOUT;
+    if (!edge_triggered_) return events;
+    // An edge comes once, so it must also say whether a short read leaves something behind.
+    return events | EPOLLET | EPOLLRDHUP | EPOLLPRI;
+  }
+
+  bool control(int action, std::intptr_t socket, std::uint32_t events,
+               std::uint64_t token) noexcept {
     epoll_event event{.events = events, .data = {.u64 = token}};
-    if (::epoll_ctl(sys::number_of(epoll_.get()), action, sys::number_of(handle), &event) != 0) {
-      return sys::last_error();
-    }
-    return {};
+    return ::epoll_ctl(sys::number_of(epoll_.get()), action, static_cast<int>(socket), &event) == 0;
   }
 
   int wait_for_native_events(Timeout timeout) {
     using namespace std::chrono;
     const int epoll = sys::number_of(epoll_.get());
-    if (!timeout) return ::epoll_wait(epoll, native_.data(), most_events, -1);
-
-    if (timeout->count() > 0 && has_precise_wait_) {
+    if (timeout && timeout->count() > 0 && has_precise_wait_) {
       const auto whole = floor<seconds>(*timeout);
       const std::array<std::int64_t, 2> limit = {whole.count(), (*timeout - whole).count()};
       const long count =
@@ -85,10 +92,10 @@ class Epoll final : public Poller {
       if (count >= 0 || errno == EINTR) return static_cast<int>(count);
       has_precise_wait_ = false;  // Linux before 5.11, or a sandbox.
     }
-    const auto limit = ceil<milliseconds>(std::min<nanoseconds>(*timeout, days(1)));
-    return ::epoll_wait(epoll, native_.data(), most_events, static_cast<int>(limit.count()));
+    return ::epoll_wait(epoll, native_.data(), most_events, to_milliseconds(timeout));
   }
 
+  const bool edge_triggered_;
   sys::OwnedHandle epoll_ = sys::own_or_throw(::epoll_create1(EPOLL_CLOEXEC), "epoll_create1");
   sys::OwnedHandle waker_ = sys::own_or_throw(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "eventfd");
   bool has_precise_wait_ = true;
@@ -98,6 +105,7 @@ class Epoll final : public Poller {
 
 }  // namespace
 
-std::unique_ptr<Poller> Poller::open() { return std::make_unique<Epoll>(); }
+std::unique_ptr<Poller> open_edge_triggered_epoll() { return std::make_unique<Epoll>(true); }
+std::unique_ptr<Poller> open_level_triggered_epoll() { return std::make_unique<Epoll>(false); }
 
 }  // namespace netpark::poll

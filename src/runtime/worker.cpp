@@ -26,7 +26,7 @@ void deliver_all(poll::Operations finished) noexcept {
 Worker::Worker(Scheduler& scheduler, std::size_t index)
     : scheduler_(scheduler),
       index_(index),
-      driver_(scheduler.options().io_uring),
+      driver_(scheduler.options().poller, scheduler.options().io_uring),
       home_(Home::lease(&scheduler, scheduler.shares_tasks())) {
   account({}, {});
 }

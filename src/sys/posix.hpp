@@ -16,9 +16,13 @@ inline std::unexpected<std::errc> last_error() noexcept {
   return std::unexpected(static_cast<std::errc>(errno));
 }
 
+[[noreturn]] inline void throw_last_error(const char* call) {
+  throw std::system_error(errno, std::generic_category(), call);
+}
+
 /// Owns what a call that opens a descriptor returned, or throws its error.
 inline OwnedHandle own_or_throw(int number, const char* call) {
-  if (number < 0) throw std::system_error(errno, std::generic_category(), call);
+  if (number < 0) throw_last_error(call);
   return OwnedHandle(Handle{number});
 }
 

@@ -16,6 +16,11 @@ TEST(Echo, AnnouncesItsRealAddressAndItsPoller) {
               testing::MatchesRegex(R"(listening on 127\.0\.0\.1:[1-9][0-9]* \(.*epoll.*\))"));
 }
 
+TEST(Echo, UsesThePollerThatItIsGiven) {
+  Command server({"echo", "--listen=127.0.0.1:0", "--poller=poll"});
+  EXPECT_THAT(server.read_output_line(), testing::HasSubstr(" (poll"));
+}
+
 TEST(Echo, AnswersEachConnectionWithItsOwnBytes) {
   const EchoServer server;
   const Socket first = Socket::connected_to(server.address);

@@ -43,6 +43,12 @@ TEST(Usage, NamesABadAddress) {
   }
 }
 
+TEST(Usage, ListsThePollersForAnUnknownOne) {
+  const Outcome outcome = run_command({"echo", "--listen=127.0.0.1:0", "--poller=select"});
+  EXPECT_TRUE(failed_naming(outcome, "select"));
+  EXPECT_THAT(outcome.errors, HasSubstr("epoll-lt"));
+}
+
 TEST(Usage, NamesABadNumber) {
   const Socket unused = Socket::bound();
   for (const std::string option : {"--connections", "--size", "--in-flight", "--rate", "--workers",

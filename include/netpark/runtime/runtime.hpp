@@ -22,7 +22,8 @@ void run_to_end(TaskRecord& task, const RuntimeOptions& options);
 
 /// Runs `work` on a new runtime, of which the calling thread is a worker. When it ends, the other
 /// tasks are cancelled and joined; then `run` gives its value, or rethrows its exception.
-/// Throws `std::system_error` if the runtime cannot start.
+/// Throws `std::system_error` if the runtime cannot start, and `std::invalid_argument` for a bad
+/// option.
 template <detail::Startable Work>
 auto run(Work&& work, const RuntimeOptions& options = {},
          std::source_location site = std::source_location::current()) {
@@ -79,7 +80,7 @@ class Runtime {
 // These describe the caller's runtime, which outside any is the one in the background.
 
 [[nodiscard]] std::size_t worker_count();
-/// How it waits for I/O: `epoll+io_uring`, or `epoll` where calls are not batched.
+/// How it waits for I/O: the poller's name, with `+io_uring` where calls are batched.
 [[nodiscard]] std::string poller_name();
 
 /// The index of the worker that is running the calling task. Throws `std::logic_error` off workers.

@@ -93,6 +93,7 @@ class Queue {
 
   [[nodiscard]] bool empty() const noexcept { return head_ == nullptr; }
   [[nodiscard]] T* front() const noexcept { return head_; }
+  [[nodiscard]] T* back() const noexcept { return empty() ? nullptr : tail_; }
 
   void push_back(T& item) noexcept {
     item.next_in_queue = nullptr;

@@ -1,0 +1,143 @@
+#include <fcntl.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include <array>
+#include <mutex>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "poll/back_ends.hpp"
+#include "sys/posix.hpp"
+
+namespace netpark::poll {
+namespace {
+
+/// poll(2), which works everywhere and costs time for every socket, ready or not.
+///
+/// The kernel reads the list during the whole call. So other threads change a master copy, and wake
+/// the waiting thread, which takes a new copy. That also makes it let go of a socket that was
+/// closed, which a waiting call keeps open.
+class PosixPoll final : public Poller {
+ public:
+  PosixPoll() {
+    std::array<int, 2> ends{};
+    if (::pipe2(ends.data(), O_CLOEXEC | O_NONBLOCK) != 0) sys::throw_last_error("pipe");
+    wake_reader_ = sys::OwnedHandle(sys::Handle{ends[0]});
+    wake_writer_ = sys::OwnedHandle(sys::Handle{ends[1]});
+    master_.sockets.push_back({.fd = ends[0], .events = POLLIN});
+    master_.tokens.push_back(0);
+  }
+
+  [[nodiscard]] std::string_view name() const noexcept override { return "poll"; }
+  [[nodiscard]] bool is_edge_triggered() const noexcept override { return false; }
+
+  Result<void> add(std::intptr_t socket, std::uint64_t token, Interest interest) override {
+    if (::fcntl(static_cast<int>(socket), F_GETFD) < 0) {
+      return std::unexpected(Error(sys::last_error().error(), "poll"));
+    }
+    return modify(socket, token, interest);
+  }
+
+  Result<void> modify(std::intptr_t socket, std::uint64_t token, Interest interest) override {
+    const int number = static_cast<int>(socket);
+    const std::scoped_lock lock(mutex_);
+    const auto [entry, is_new] = places_.try_emplace(number, master_.sockets.size());
+    if (is_new) {
+      master_.sockets.push_back({.fd = number});
+      master_.tokens.emplace_back();
+    }
+    master_.sockets[entry->second].events = static_cast<short>(
+        (interest != Interest::write ? POLLIN : 0) | (interest != Interest::read ? POLLOUT : 0));
+    master_.tokens[entry->second] = token;
+    publish_locked();
+    return {};
+  }
+
+  void remove(std::intptr_t socket) noexcept override {
+    const std::scoped_lock lock(mutex_);
+    const auto entry = places_.find(static_cast<int>(socket));
+    if (entry == places_.end()) return;
+    const std::size_t place = entry->second;
+    master_.sockets[place] = master_.sockets.back();
+    master_.tokens[place] = master_.tokens.back();
+    places_.find(master_.sockets[place].fd)->second = place;
+    master_.sockets.pop_back();
+    master_.tokens.pop_back();
+    places_.erase(entry);
+    publish_locked();
+  }
+
+  std::span<const Event> wait(Timeout timeout) override {
+    {
+      const std::scoped_lock lock(mutex_);
+      if (std::exchange(changed_, false)) polled_ = master_;
+      waiting_ = true;
+    }
+    const int count = ::poll(polled_.sockets.data(), static_cast<nfds_t>(polled_.sockets.size()),
+                             to_milliseconds(timeout));
+    if (count < 0 && errno != EINTR) sys::throw_last_error("poll");
+    {
+      const std::scoped_lock lock(mutex_);
+      waiting_ = false;
+    }
+    events_.clear();
+    if (count > 0) gather_events();
+    return events_;
+  }
+
+  void wake() noexcept override {
+    const char byte = 0;
+    [[maybe_unused]] const auto awake_if_full =
+        ::write(sys::number_of(wake_writer_.get()), &byte, 1);
+  }
+
+ private:
+  /// The first entry is the pipe that `wake` writes to.
+  struct Watched {
+    std::vector<pollfd> sockets;
+    std::vector<std::uint64_t> tokens;
+  };
+
+  void publish_locked() noexcept {
+    changed_ = true;
+    if (std::exchange(waiting_, false)) wake();
+  }
+
+  void gather_events() {
+    if (polled_.sockets.front().revents != 0) {
+      std::array<char, 256> bytes{};
+      while (::read(sys::number_of(wake_reader_.get()), bytes.data(), bytes.size()) > 0) {
+      }
+    }
+    for (std::size_t place = 1; place < polled_.sockets.size(); ++place) {
+      const int flags = polled_.sockets[place].revents;
+      if (flags == 0) continue;
+      const bool broken = (flags & (POLLERR | POLLHUP | POLLNVAL)) != 0;
+      events_.push_back({.token = polled_.tokens[place],
+                         .readable = broken || (flags & POLLIN) != 0,
+                         .writable = broken || (flags & POLLOUT) != 0,
+                         .irregular = broken});
+    }
+  }
+
+  sys::OwnedHandle wake_reader_;
+  sys::OwnedHandle wake_writer_;
+
+  std::mutex mutex_;
+  Watched master_;
+  std::unordered_map<int, std::size_t> places_;
+  bool changed_ = true;
+  bool waiting_ = false;
+
+  // The waiting thread's.
+  Watched polled_;
+  std::vector<Event> events_;
+};
+
+}  // namespace
+
+std::unique_ptr<Poller> open_poll() { return std::make_unique<PosixPoll>(); }
+
+}  // namespace netpark::poll
