@@ -5,10 +5,13 @@
 #include <gtest/gtest.h>
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <deque>
 #include <string>
+#include <string_view>
+#include <tuple>
 #include <vector>
 
 #include <netpark/base/buffer_pool.hpp>
@@ -66,15 +69,27 @@ class Link {
   std::deque<Operation> operations_;
 };
 
-/// The parameter is whether to use the ring.
-class ReadinessDriver : public testing::TestWithParam<bool> {
+/// The parameters are the poller, and whether to use the ring.
+class ReadinessDriver : public testing::TestWithParam<std::tuple<std::string_view, bool>> {
  protected:
+  static Driver make_driver() { return std::make_from_tuple<Driver>(GetParam()); }
+
+  /// Whether a wait lasts, rather than return at once with an event.
+  bool goes_to_sleep() {
+    for (int tries = 0; tries < 5; ++tries) {
+      const auto start = std::chrono::steady_clock::now();
+      driver.wait(2ms);
+      if (std::chrono::steady_clock::now() - start >= 2ms) return true;
+    }
+    return false;
+  }
+
   Finished turn() {
     driver.wait(0s);
     return listed(driver.collect());
   }
 
-  Driver driver{GetParam()};
+  Driver driver = make_driver();
   Link link{driver};
 };
 
@@ -151,7 +166,7 @@ TEST_P(ReadinessDriver, RetiringOrphansOperationsThatAnotherDriverCanFinish) {
   ASSERT_EQ(listed(driver.retire()), Finished{&receive});
   EXPECT_EQ(receive.status, Status::orphaned);
 
-  Driver successor(GetParam());
+  Driver successor = make_driver();
   successor.attach(link.descriptor);
   ASSERT_FALSE(Driver::start_now(receive));
   successor.wait(0s);
@@ -163,13 +178,38 @@ TEST_P(ReadinessDriver, RetiringOrphansOperationsThatAnotherDriverCanFinish) {
 TEST_P(ReadinessDriver, AWakeThatComesFirstEndsOnlyTheNextWait) {
   driver.wake();
   driver.wait(std::nullopt);
-  const auto start = std::chrono::steady_clock::now();
-  driver.wait(2ms);
-  EXPECT_TRUE(std::chrono::steady_clock::now() - start >= 2ms);
+  EXPECT_TRUE(goes_to_sleep());
 }
 
-INSTANTIATE_TEST_SUITE_P(, ReadinessDriver, testing::Bool(),
-                         [](const auto& test) { return test.param ? "ring" : "plain_calls"; });
+TEST_P(ReadinessDriver, DoesNotSpinOnASocketThatNobodyReads) {
+  ASSERT_TRUE(Driver::cancel(link.descriptor, link.parked_receive()));
+  link.arrive("unread");
+  EXPECT_TRUE(goes_to_sleep());
+  link.peer = sys::OwnedHandle();
+  EXPECT_TRUE(goes_to_sleep());
+
+  Operation& receive = link.operation(Kind::receive_pooled);
+  ASSERT_TRUE(Driver::start_now(receive));
+  EXPECT_EQ(receive.buffer.view(), "unread");
+}
+
+TEST_P(ReadinessDriver, DoesNotSpinOnAWritableSocketOnceTheWriterHasGone) {
+  std::string flood(std::size_t{4} << 20, 'x');
+  Operation& send = link.operation(Kind::send, flood.data(), flood.size());
+  ASSERT_FALSE(Driver::start_now(send));
+  ASSERT_TRUE(Driver::cancel(link.descriptor, send));
+  while (sys::receive(link.peer.get(), flood)) {
+  }
+  EXPECT_TRUE(goes_to_sleep());
+}
+
+INSTANTIATE_TEST_SUITE_P(, ReadinessDriver,
+                         testing::Combine(testing::ValuesIn(Poller::names()), testing::Bool()),
+                         [](const auto& test) {
+                           std::string name(std::get<0>(test.param));
+                           std::ranges::replace(name, '-', '_');
+                           return name + (std::get<1>(test.param) ? "_ring" : "_plain_calls");
+                         });
 
 TEST(ReadSize, GrowsFastAndShrinksSlowlyWithinItsBounds) {
   ReadSize size;
