@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import suppress
+from copy import copy
 
 from . import machine, programs, report
 from .errors import Failed, Unavailable
@@ -22,7 +23,9 @@ def _build(settings):
 def _run_row(row, settings):
     results = Results()
     in_turn = list(row.programs)
-    for _ in range(settings.rounds if row.drifts else 1):
+    settings = copy(settings)
+    settings.seconds /= row.turns
+    for _ in range(settings.rounds * row.turns if row.drifts else 1):
         for program in list(in_turn):
             try:
                 results.add(program.name, row.measure(program, settings))

@@ -14,9 +14,9 @@ from .programs import (
     GO_MICRO,
     GO_STUCK,
     NETPARK,
+    NETPARK_LEVEL,
     NETPARK_MICRO,
     NETPARK_NO_MONITOR,
-    NETPARK_LEVEL,
     NETPARK_NO_URING,
     NETPARK_STUCK,
     REACTORS,
@@ -36,6 +36,7 @@ class Row:
     programs: list  # Ratios are to the first.
     targets: list
     drifts: bool = True  # A count, unlike a time, needs only one round.
+    turns: int = 1  # Splits each round, where the margin is finer than the drift within one.
 
 
 def _no_worse_than(metric, *peers):
@@ -73,6 +74,7 @@ ROWS = [
             TimesBetter(Metric.CPU, 1, "tokio", subject="netpark-no-uring"),
             TimesBetter(Metric.CPU, 1, "go", subject="netpark-epoll-lt"),
         ],
+        turns=4,
     ),
     Row(
         "syscalls",
@@ -88,6 +90,7 @@ ROWS = [
         partial(cost, connections=10_000, size=2048),
         [NETPARK, FLOOR, GO],
         [Within(Metric.CPU, 5, "floor")],
+        turns=2,
     ),
     Row(
         "echo-one",
@@ -95,6 +98,7 @@ ROWS = [
         partial(cost, connections=1, size=64),
         [NETPARK, ASIO, GO, FLOOR],
         _no_worse_than(Metric.CPU, "go", "asio") + _no_worse_than(Metric.P50, "go", "asio"),
+        turns=4,
     ),
     Row(
         "churn",
@@ -102,6 +106,7 @@ ROWS = [
         partial(cost, mode="churn", connections=50, size=64),
         [NETPARK, ASIO, GO, TOKIO],
         _no_worse_than(Metric.CPU, "go", "asio"),
+        turns=4,
     ),
     Row(
         "echo-1mb",
@@ -156,6 +161,7 @@ ROWS = [
         partial(cost, connections=1000, size=64),
         [NETPARK_STUCK, NETPARK_NO_MONITOR],
         [Within(Metric.CPU, 2, "netpark-no-monitor")],
+        turns=4,
     ),
     Row(
         "fiber-echo",
@@ -163,6 +169,7 @@ ROWS = [
         partial(cost, connections=1000, size=64),
         [NETPARK, FIBER_ECHO],
         [Within(Metric.CPU, 10, "netpark", subject="fiber-echo")],
+        turns=4,
     ),
     Row(
         "fiber-memory",
@@ -178,6 +185,7 @@ ROWS = [
         partial(cost, connections=1000, size=64),
         [NETPARK, *REACTORS],
         [],
+        turns=2,
     ),
     Row(
         "reactors-memory",

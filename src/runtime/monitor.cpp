@@ -1,5 +1,6 @@
 #include "runtime/monitor.hpp"
 
+#include <algorithm>
 #include <exception>
 #include <string>
 #include <utility>
@@ -17,12 +18,25 @@ namespace {
 using namespace std::chrono_literals;
 using std::chrono::steady_clock;
 
-/// How long one task may hold a worker.
+/// How long one task may hold a worker, unless the monitor is alert. Then it is one tick.
 constexpr auto patience = 1000us;
 constexpr auto calm_tick = 4000us;
+constexpr auto alert_tick = 500us;
 constexpr auto blocked_tick = 100us;
-/// How long a take-over keeps the monitor ticking faster.
-constexpr auto alert_period = 1s;
+
+// Short time slices let these threads go before the spinning ones that they are there to replace.
+constexpr auto monitor_slice = 100us;
+constexpr auto spare_slice = 200us;
+
+/// Stuck tasks come in runs, so the monitor stays alert for a time that grows with the last one's.
+constexpr auto shortest_alert = 20ms;
+constexpr auto longest_alert = 1000ms;
+constexpr int alert_per_stuck_time = 5;
+
+void extend(std::atomic<steady_clock::time_point>& until, steady_clock::time_point time) noexcept {
+  for (auto known = until.load(); known < time && !until.compare_exchange_weak(known, time);) {
+  }
+}
 
 }  // namespace
 
@@ -45,16 +59,17 @@ void Monitor::stop() noexcept {
 void Monitor::run() {
   sys::name_this_thread("netpark-monitor");
   sys::make_this_thread_punctual();
+  sys::set_time_slice(monitor_slice);
   std::vector<Sighting> sightings(scheduler_.workers().size());
   while (!stopping_) {
     const TimePoint now = steady_clock::now();
-    auto tick = now < alert_until_ ? patience : calm_tick;
+    auto tick = now < alert_until_.load() ? alert_tick : calm_tick;
     for (const auto& worker : scheduler_.workers()) {
       Sighting& sighting = sightings[worker->index()];
       watch(*worker, sighting, now);
-      if (sighting.state != Worker::in_runtime) tick = patience;
+      if (sighting.state != Worker::in_runtime) tick = std::min(tick, patience);
     }
-    parker_.sleep(now + (now < blocked_until_ ? blocked_tick : tick));
+    parker_.sleep(now + (now < blocked_until_.load() ? blocked_tick : tick));
     sleep_while_idle();
   }
 }
@@ -78,23 +93,31 @@ void Monitor::watch(Worker& worker, Sighting& last, TimePoint now) {
   }
   const std::optional<Worker::Stuck> stuck = worker.inspect(state);
   if (!stuck) return;
-  const bool overdue = now - last.since >= patience;
-  if (overdue) rescue(worker, state, *stuck);
-  if (!sys::is_blocked(stuck->thread)) return;
-  if (!overdue) rescue(worker, state, *stuck);
-  if (worker.state() != state) blocked_until_ = now + alert_period;
+  const bool is_blocked = sys::is_blocked(stuck->thread);
+  if (is_blocked || now - last.since >= (now < alert_until_.load() ? alert_tick : patience)) {
+    rescue(worker, state, *stuck, {.time = now, .was_blocked = is_blocked});
+  }
 }
 
-void Monitor::rescue(Worker& worker, std::uint64_t task_number, const Worker::Stuck& stuck) {
+void Monitor::notice_return(const Replacement& replacement) noexcept {
+  const TimePoint now = steady_clock::now();
+  const TimePoint until = now + std::min<Clock::duration>(
+                                    (now - replacement.time) * alert_per_stuck_time, longest_alert);
+  extend(alert_until_, until);
+  if (replacement.was_blocked) extend(blocked_until_, until);
+}
+
+void Monitor::rescue(Worker& worker, std::uint64_t task_number, const Worker::Stuck& stuck,
+                     const Replacement& replacement) {
   if (scheduler_.shares_tasks()) {
     worker.home().set_sharing(Sharing::at_once);
     if (worker.home().offers_tasks()) scheduler_.thieves().wake();
   }
   Spare* spare = find_spare();
   if (spare == nullptr) return;
-  if (!worker.take_over(task_number, *spare)) return put_back(*spare);
+  if (!worker.take_over(task_number, *spare, replacement)) return put_back(*spare);
   take_overs_.add();
-  alert_until_ = steady_clock::now() + alert_period;
+  extend(alert_until_, replacement.time + shortest_alert);
   spare->assignment = &worker;
   spare->parker.wake();
   if (scheduler_.options().monitor.log && logs_.allow()) {
@@ -126,6 +149,7 @@ Monitor::Spare* Monitor::find_spare() {
 
 void Monitor::run_spare(Spare& spare) {
   sys::name_this_thread("netpark-spare");
+  sys::set_time_slice(spare_slice);
   for (;;) {
     if (Worker* worker = spare.assignment.exchange(nullptr)) {
       worker->stand_in(spare);

@@ -7,9 +7,9 @@
 // it gives the worker to a spare thread. The stuck thread finishes its task at the system's pace.
 //
 // A tick costs several microseconds of CPU time, so it ticks every 4 ms until it finds a worker in
-// a task, and every millisecond for a second after a take-over. A thread that is asleep in a system
-// call is not using its CPU, so waiting for it gains nothing: for a second after it has met one,
-// the monitor ticks every 100 us, and replaces those at once.
+// a task. After a take-over it is alert for a while, and both ticks and waits for half a
+// millisecond. A thread that is asleep in a system call is not using its CPU, so it is replaced at
+// once; after one of those, the monitor ticks every 100 us.
 //
 // It sleeps while every worker does, so an idle process has no wake-ups.
 
@@ -42,6 +42,9 @@ class Monitor {
     if (dormant_.load() && dormant_.exchange(false)) parker_.wake();
   }
 
+  /// The calling thread has finished the task that it was replaced in.
+  void notice_return(const Replacement& replacement) noexcept;
+
   [[nodiscard]] std::uint64_t take_overs() const noexcept { return take_overs_.get(); }
   [[nodiscard]] std::uint64_t spare_count() const noexcept { return spare_count_.get(); }
 
@@ -62,7 +65,8 @@ class Monitor {
   void run();
   void sleep_while_idle();
   void watch(Worker& worker, Sighting& last, TimePoint now);
-  void rescue(Worker& worker, std::uint64_t task_number, const Worker::Stuck& stuck);
+  void rescue(Worker& worker, std::uint64_t task_number, const Worker::Stuck& stuck,
+              const Replacement& replacement);
   Spare* find_spare();
   void run_spare(Spare& spare);
   void put_back(Spare& spare);
@@ -70,12 +74,12 @@ class Monitor {
   Scheduler& scheduler_;
   std::atomic<bool> dormant_{false};
   std::atomic<bool> stopping_{false};
+  std::atomic<TimePoint> alert_until_;
+  std::atomic<TimePoint> blocked_until_;
   Parker parker_;
   std::thread thread_;
 
   // The monitor thread's.
-  TimePoint alert_until_;
-  TimePoint blocked_until_;
   std::uint64_t polls_seen_ = 0;
   std::vector<std::unique_ptr<Spare>> spares_;
   Counter spare_count_;

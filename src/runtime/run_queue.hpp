@@ -20,8 +20,10 @@ class RunQueue {
   static constexpr std::size_t most_stolen = 64;
 
   void push_back(TaskRecord& task) noexcept {
-    (task.bound ? bound_ : movable_).push_back(task);
-    (task.bound ? bound_size_ : movable_size_).add();
+    if (task.bound) [[unlikely]]
+      return push_bound(task);
+    movable_.push_back(task);
+    movable_size_.add();
   }
 
   /// Runs `task` next, while what it needs is still in the cache, unless another has that place.
@@ -70,6 +72,12 @@ class RunQueue {
   [[nodiscard]] std::size_t size() const noexcept { return movable_size() + bound_size_.get(); }
 
  private:
+  // Out of line, or the compiler would pick the queue by arithmetic, which stalls the usual path.
+  [[gnu::noinline]] void push_bound(TaskRecord& task) noexcept {
+    bound_.push_back(task);
+    bound_size_.add();
+  }
+
   [[nodiscard]] TaskRecord* next() const noexcept { return next_.load(std::memory_order_relaxed); }
 
   std::atomic<TaskRecord*> next_{nullptr};

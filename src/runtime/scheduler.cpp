@@ -83,6 +83,10 @@ void Scheduler::for_each(const std::function<void(Scheduler&)>& visit) {
   }
 }
 
+bool Scheduler::admit_elsewhere(TaskRecord& task, std::size_t worker, bool held_back) {
+  return home_for(task, worker).admit(task, held_back ? Home::Place::nowhere : Home::Place::last);
+}
+
 Home& Scheduler::home_for(const TaskRecord& task, std::size_t worker) {
   if (worker != any_worker) {
     if (worker >= workers_.size()) throw std::out_of_range("netpark::go_on: no such worker");

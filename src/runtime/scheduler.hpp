@@ -45,11 +45,12 @@ class Scheduler final : public ListNode<Scheduler>, private Sleeper {
   /// Throws if the runtime has closed, or if there is no such worker.
   /// A task that is `held_back` does not run until it is woken.
   [[gnu::always_inline]] void spawn(TaskRecord& task, std::size_t worker, bool held_back = false) {
-    Home* const here = this_thread.scheduler == this ? this_thread.home : nullptr;
-    const bool stays = here != nullptr && worker == any_worker && !task.bound;
-    Home& home = stays ? *here : home_for(task, worker);
-    const Home::Place place = &home == here ? Home::Place::next : Home::Place::last;
-    if (!home.admit(task, held_back ? Home::Place::nowhere : place)) {
+    Home* const here = this_thread.home;
+    const bool stays =
+        this_thread.scheduler == this && here != nullptr && worker == any_worker && !task.bound;
+    const bool admitted = stays && !held_back ? here->admit(task, Home::Place::next)
+                                              : admit_elsewhere(task, worker, held_back);
+    if (!admitted) [[unlikely]] {
       misuse("a task was started on a netpark::Runtime that has shut down");
     }
   }
@@ -99,6 +100,7 @@ class Scheduler final : public ListNode<Scheduler>, private Sleeper {
   [[nodiscard]] const std::vector<std::unique_ptr<Worker>>& workers() const noexcept {
     return workers_;
   }
+  [[nodiscard]] Monitor& monitor() noexcept { return monitor_; }
   [[nodiscard]] ThreadPool& blocking_pool() noexcept { return blocking_pool_; }
   /// Lets a helper thread use every CPU, whichever thread started it.
   void unpin_this_thread() const;
@@ -108,6 +110,7 @@ class Scheduler final : public ListNode<Scheduler>, private Sleeper {
   static Scheduler& background();
 
   void wake() noexcept override;
+  bool admit_elsewhere(TaskRecord& task, std::size_t worker, bool held_back);
   Home& home_for(const TaskRecord& task, std::size_t worker);
   Worker& next_in_turn() noexcept;
   void run_worker(Worker& worker);

@@ -63,7 +63,11 @@ bool Worker::serve(WorkerThread& self) {
 
     if (home_->queue().has_task(is_founder)) {
       const std::optional<Progress> progress = run_tasks(self, pacer_.stride());
-      if (!progress) return false;
+      if (!progress) {
+        const std::optional<Replacement> why = std::exchange(self.replacement, std::nullopt);
+        if (why) scheduler_.monitor().notice_return(*why);
+        return false;
+      }
       const RealTime started = std::exchange(now_, steady_clock::now());
       account(*progress, now_ - started);
     }
@@ -202,11 +206,12 @@ std::optional<Worker::Stuck> Worker::inspect(std::uint64_t task_number) noexcept
   return Stuck{holder_->id, running_};
 }
 
-bool Worker::take_over(std::uint64_t task_number, WorkerThread& spare) noexcept {
+bool Worker::take_over(std::uint64_t task_number, WorkerThread& spare,
+                       const Replacement& why) noexcept {
   const BiasedLock::Guard lock(home_->lock());
   if (state_.get() != task_number) return false;
   state_.set(in_runtime);
-  holder_ = &spare;
+  std::exchange(holder_, &spare)->replacement = why;
   return true;
 }
 

@@ -29,9 +29,16 @@
 
 namespace netpark::detail {
 
-/// A thread that can hold a worker.
+/// When and why the monitor took a worker from a thread.
+struct Replacement {
+  std::chrono::steady_clock::time_point time;
+  bool was_blocked = false;
+};
+
+/// A thread that can hold a worker. That worker's lock guards this.
 struct WorkerThread {
   sys::ThreadId id{};
+  std::optional<Replacement> replacement;
 };
 
 class Worker final : private Sleeper {
@@ -65,7 +72,7 @@ class Worker final : private Sleeper {
   /// No value if the worker has left that task.
   std::optional<Stuck> inspect(std::uint64_t task_number) noexcept;
   /// Gives the worker to `spare`, if it is still in that task.
-  bool take_over(std::uint64_t task_number, WorkerThread& spare) noexcept;
+  bool take_over(std::uint64_t task_number, WorkerThread& spare, const Replacement& why) noexcept;
 
   [[nodiscard]] bool is_idle() const noexcept { return idle_.load(std::memory_order_relaxed); }
   [[nodiscard]] std::size_t index() const noexcept { return index_; }

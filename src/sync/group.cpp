@@ -49,9 +49,16 @@ void Group::add(Member& member) {
   try {
     const TaskLock lock(task());
     member.task().start_cancelled(effective_reason());
-    const bool is_full = size_ >= limit_;
-    detail::Scheduler::of(task()).spawn(member.task(), detail::any_worker, is_full);
-    (is_full ? held_back_ : started_).push_back(member);
+    detail::Scheduler& scheduler = detail::this_thread.task == &task()
+                                       ? detail::Scheduler::current()
+                                       : detail::Scheduler::of(task());
+    if (size_ < limit_) [[likely]] {
+      scheduler.spawn(member.task(), detail::any_worker);
+      started_.push_back(member);
+    } else {
+      scheduler.spawn(member.task(), detail::any_worker, true);
+      held_back_.push_back(member);
+    }
     ++size_;
   } catch (...) {
     delete &member.task();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -17,8 +18,11 @@ Outcome<void> run_only_on(const std::vector<unsigned>& cpus);
 
 /// Names the calling thread, for debuggers and `top`. A long name is cut.
 void name_this_thread(const std::string& name);
-/// Asks that the calling thread's timed waits end on time, and that it then gets a CPU promptly.
+/// Asks that the calling thread's timed waits end on time.
 void make_this_thread_punctual();
+/// Asks that the calling thread run for this long at a time. A shorter slice gets a CPU sooner, but
+/// no larger a share of it. Linux before 6.12 ignores it.
+void set_time_slice(std::chrono::nanoseconds slice);
 
 enum class ThreadId : std::int64_t {};
 

@@ -55,6 +55,21 @@ void make_this_thread_punctual() { ::prctl(PR_SET_TIMERSLACK, 1000UL); }
 
 ThreadId this_thread_id() { return ThreadId{::syscall(SYS_gettid)}; }
 
+void set_time_slice(std::chrono::nanoseconds slice) {
+  // The kernel's `sched_attr`, which older C libraries do not declare.
+  struct {
+    std::uint32_t size, policy;
+    std::uint64_t flags;
+    std::int32_t nice;
+    std::uint32_t priority;
+    std::uint64_t runtime, deadline, period;
+  } attributes{};
+  if (::syscall(SYS_sched_getattr, 0, &attributes, sizeof(attributes), 0) != 0) return;
+  if (attributes.policy != SCHED_OTHER) return;
+  attributes.runtime = static_cast<std::uint64_t>(slice.count());
+  ::syscall(SYS_sched_setattr, 0, &attributes, 0);
+}
+
 bool is_blocked(ThreadId thread) {
   std::string line;
   std::ifstream status("/proc/self/task/" + std::to_string(std::to_underlying(thread)) + "/stat");

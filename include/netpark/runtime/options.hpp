@@ -14,7 +14,7 @@ enum class Scheduling : std::uint8_t {
   pinned,
 };
 
-/// The monitor gives a worker to a spare thread when one task has held it for a millisecond or two.
+/// The monitor gives a worker to a spare thread when one task has held it for a few milliseconds.
 struct MonitorOptions {
   bool enabled = true;
   /// The most spare threads. When all are in use, a stuck task holds up its worker.
