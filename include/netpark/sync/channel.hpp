@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstddef>
+#include <memory>
 #include <optional>
 #include <system_error>
 #include <utility>
@@ -20,13 +21,15 @@ class [[nodiscard]] SendOperation final : public detail::SendWait<T> {
 
   bool await_ready() noexcept { return this->is_worth_trying() && try_now(); }
   bool try_now() noexcept override { return send(nullptr); }
-  bool start() noexcept override { return this->fails_as_cancelled() || send(this); }
+  bool start() noexcept override {
+    this->item = std::addressof(item_);
+    return this->fails_as_cancelled() || send<detail::ChannelWait*>(this);
+  }
   Result<void> await_resume() const { return this->outcome(); }
 
  private:
-  [[nodiscard]] T& item() noexcept override { return item_; }
-
-  bool send(detail::ChannelWait* waiter) noexcept {
+  template <class Waiter>
+  [[gnu::always_inline]] bool send(Waiter waiter) noexcept {
     const auto exchange =
         static_cast<detail::ChannelState<T>&>(this->channel()).send(item_, waiter);
     if (exchange == detail::Exchange::closed) this->mark_closed();
@@ -44,14 +47,17 @@ class [[nodiscard]] ReceiveOperation final : public detail::ReceiveWait<T> {
 
   bool await_ready() noexcept { return this->is_worth_trying() && try_now(); }
   bool try_now() noexcept override { return receive(nullptr); }
-  bool start() noexcept override { return this->fails_as_cancelled() || receive(this); }
+  bool start() noexcept override {
+    return this->fails_as_cancelled() || receive<detail::ChannelWait*>(this);
+  }
   Result<T> await_resume() {
     if (!this->item) return this->interruption_error();
     return Result<T>(std::in_place, std::move(*this->item));
   }
 
  private:
-  bool receive(detail::ChannelWait* waiter) noexcept {
+  template <class Waiter>
+  bool receive(Waiter waiter) noexcept {
     const auto exchange =
         static_cast<detail::ChannelState<T>&>(this->channel()).receive(this->item, waiter);
     if (exchange == detail::Exchange::closed) this->mark_closed();

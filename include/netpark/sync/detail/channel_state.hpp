@@ -116,7 +116,7 @@ class ChannelWait : public QueuedWait {
 template <class T>
 class SendWait : public ChannelWait {
  public:
-  [[nodiscard]] virtual T& item() noexcept = 0;
+  T* item = nullptr;  // From its start.
 
  protected:
   explicit SendWait(ChannelCore& channel) noexcept : ChannelWait(WaitKind::send, channel) {}
@@ -154,8 +154,10 @@ class ChannelState final : public ChannelCore {
     if (ring_ != nullptr) std::allocator<T>().deallocate(ring_, capacity_);
   }
 
-  /// Moves from `item` only if `done`. If `blocked`, it enlists `waiter`, where there is one.
-  Exchange send(T& item, ChannelWait* waiter, bool is_last = false) noexcept {
+  /// Moves from `item` only if `done`. If `blocked`, it enlists `waiter`, which is a
+  /// `ChannelWait*`, or `nullptr` for a leaner copy of the code that never waits.
+  template <class Waiter>
+  [[gnu::always_inline]] Exchange send(T& item, Waiter waiter, bool is_last = false) noexcept {
     ChannelWait* receiver = nullptr;
     {
       const BiasedLock::Guard lock(lock_);
@@ -165,23 +167,24 @@ class ChannelState final : public ChannelCore {
         static_cast<ReceiveWait<T>*>(receiver)->item.emplace(std::move(item));
       } else if (size_ == capacity_) {
         return block(waiter);
-      } else if (waiter == nullptr || waiter->claim()) {
+      } else if (claims(waiter)) {
         std::construct_at(slot(size_++), std::move(item));
       } else {
         return Exchange::lost;
       }
-      closed_ = is_last;
+      if (is_last) closed_ = true;
     }
     if (receiver != nullptr) receiver->complete();
     return Exchange::done;
   }
 
-  Exchange receive(std::optional<T>& item, ChannelWait* waiter) noexcept {
+  template <class Waiter>
+  Exchange receive(std::optional<T>& item, Waiter waiter) noexcept {
     ChannelWait* sender = nullptr;
     {
       const BiasedLock::Guard lock(lock_);
       if (size_ != 0) {
-        if (waiter != nullptr && !waiter->claim()) return Exchange::lost;
+        if (!claims(waiter)) return Exchange::lost;
         item.emplace(std::move(*slot(0)));
         std::destroy_at(slot(0));
         first_ = first_ + 1 == capacity_ ? 0 : first_ + 1;
@@ -206,8 +209,10 @@ class ChannelState final : public ChannelCore {
   }
 
   static T& item_of(ChannelWait* sender) noexcept {
-    return static_cast<SendWait<T>*>(sender)->item();
+    return *static_cast<SendWait<T>*>(sender)->item;
   }
+
+  static bool claims(Wait* waiter) noexcept { return waiter == nullptr || waiter->claim(); }
 
   static Exchange block(ChannelWait* waiter) noexcept {
     if (waiter != nullptr) waiter->enlist();
