@@ -1,5 +1,6 @@
 #include "options.hpp"
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -89,7 +90,12 @@ void add_runtime_options(CLI::App& command, RuntimeOptions& value) {
   add_count(command, "--workers", value.workers, max_workers,
             "Worker threads (default: one for each usable CPU)");
   const std::vector<std::string_view> names = Poller::names();
-  command.add_option("--poller", value.poller, "How to wait for sockets (default: the first)")
+  const auto choose = [&value, names](const std::string& name) {
+    value.poller = *std::ranges::find(names, name);
+  };
+  command
+      .add_option_function<std::string>("--poller", choose,
+                                        "How to wait for sockets (default: the first)")
       ->check(CLI::IsMember(std::vector<std::string>(names.begin(), names.end())));
 }
 

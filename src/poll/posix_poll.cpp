@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include <array>
+#include <condition_variable>
 #include <mutex>
-#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -17,8 +17,8 @@ namespace {
 /// poll(2), which works everywhere and costs time for every socket, ready or not.
 ///
 /// The kernel reads the list during the whole call. So other threads change a master copy, and wake
-/// the waiting thread, which takes a new copy. That also makes it let go of a socket that was
-/// closed, which a waiting call keeps open.
+/// the waiting thread, which takes a new copy. A waiting call keeps its sockets open, so
+/// `remove` also waits for it to return.
 class PosixPoll final : public Poller {
  public:
   PosixPoll() {
@@ -41,47 +41,55 @@ class PosixPoll final : public Poller {
   }
 
   Result<void> modify(std::intptr_t socket, std::uint64_t token, Interest interest) override {
-    const int number = static_cast<int>(socket);
+    const auto number = static_cast<std::size_t>(socket);
     const std::scoped_lock lock(mutex_);
-    const auto [entry, is_new] = places_.try_emplace(number, master_.sockets.size());
-    if (is_new) {
-      master_.sockets.push_back({.fd = number});
+    if (number >= places_.size()) places_.resize(number + 1);
+    std::size_t& place = places_[number];
+    if (place == 0) {
+      place = master_.sockets.size();
+      master_.sockets.push_back({.fd = static_cast<int>(socket)});
       master_.tokens.emplace_back();
     }
-    master_.sockets[entry->second].events = static_cast<short>(
-        (interest != Interest::write ? POLLIN : 0) | (interest != Interest::read ? POLLOUT : 0));
-    master_.tokens[entry->second] = token;
+    master_.sockets[place].events = static_cast<short>((interest != Interest::write ? POLLIN : 0) |
+                                                       (interest != Interest::read ? POLLOUT : 0));
+    master_.tokens[place] = token;
     publish_locked();
     return {};
   }
 
   void remove(std::intptr_t socket) noexcept override {
-    const std::scoped_lock lock(mutex_);
-    const auto entry = places_.find(static_cast<int>(socket));
-    if (entry == places_.end()) return;
-    const std::size_t place = entry->second;
+    const auto number = static_cast<std::size_t>(socket);
+    std::unique_lock lock(mutex_);
+    if (number >= places_.size() || places_[number] == 0) return;
+    const std::size_t place = places_[number];
     master_.sockets[place] = master_.sockets.back();
     master_.tokens[place] = master_.tokens.back();
-    places_.find(master_.sockets[place].fd)->second = place;
+    places_[static_cast<std::size_t>(master_.sockets[place].fd)] = place;
+    places_[number] = 0;
     master_.sockets.pop_back();
     master_.tokens.pop_back();
-    places_.erase(entry);
     publish_locked();
+    returned_.wait(lock, [this, call = calls_] { return !waiting_ || calls_ != call; });
   }
 
   std::span<const Event> wait(Timeout timeout) override {
     {
       const std::scoped_lock lock(mutex_);
       if (std::exchange(changed_, false)) polled_ = master_;
+      events_.reserve(polled_.sockets.capacity());
       waiting_ = true;
+      ++calls_;
     }
     const int count = ::poll(polled_.sockets.data(), static_cast<nfds_t>(polled_.sockets.size()),
                              to_milliseconds(timeout));
-    if (count < 0 && errno != EINTR) sys::throw_last_error("poll");
+    const int error = count < 0 ? errno : 0;
     {
       const std::scoped_lock lock(mutex_);
       waiting_ = false;
     }
+    returned_.notify_all();
+    if (error != 0 && error != EINTR)
+      throw std::system_error(error, std::generic_category(), "poll");
     events_.clear();
     if (count > 0) gather_events();
     return events_;
@@ -101,8 +109,7 @@ class PosixPoll final : public Poller {
   };
 
   void publish_locked() noexcept {
-    changed_ = true;
-    if (std::exchange(waiting_, false)) wake();
+    if (!std::exchange(changed_, true) && waiting_) wake();
   }
 
   void gather_events() {
@@ -127,9 +134,11 @@ class PosixPoll final : public Poller {
 
   std::mutex mutex_;
   Watched master_;
-  std::unordered_map<int, std::size_t> places_;
+  std::vector<std::size_t> places_;  // In `master_`, by socket; 0 for none.
   bool changed_ = true;
   bool waiting_ = false;
+  std::uint64_t calls_ = 0;
+  std::condition_variable returned_;
 
   // The waiting thread's.
   Watched polled_;

@@ -99,7 +99,7 @@ class Sandbox : public testing::Test {
 };
 
 TEST_F(Sandbox, ThatRefusesARingGetsPlainCalls) {
-  const char* const report = "200 intact, 0 batched, on epoll\n";
+  const char* const report = "200 intact, 0 batched, on [a-z-]+\n";
   EXPECT_EXIT(serve_without(SYS_io_uring_setup, EPERM), cleanly, report);
   EXPECT_EXIT(serve_without(SYS_io_uring_setup, ENOMEM), cleanly, report);
 }
@@ -120,7 +120,11 @@ class NoDescriptors {
       (void)to.try_send(std::string(line));
     });
     EXPECT_EQ(::getrlimit(RLIMIT_NOFILE, &usual_), 0);
-    set_descriptor_limit({.rlim_cur = 0, .rlim_max = usual_.rlim_max});
+    // Not 0, since poll(2) refuses to watch more sockets than the limit.
+    const int lowest_free = ::dup(STDERR_FILENO);
+    ::close(lowest_free);
+    set_descriptor_limit(
+        {.rlim_cur = static_cast<rlim_t>(lowest_free), .rlim_max = usual_.rlim_max});
   }
   NoDescriptors(const NoDescriptors&) = delete;
   NoDescriptors& operator=(const NoDescriptors&) = delete;

@@ -112,7 +112,7 @@ TEST_P(EveryPoller, RefusesWhatIsNotOpen) {
 }
 
 TEST_P(EveryPoller, ServesARuntimeThatAsksForIt) {
-  const Runtime runtime({.workers = 1, .poller = std::string(GetParam()), .io_uring = false});
+  const Runtime runtime({.workers = 1, .poller = GetParam(), .io_uring = false});
   EXPECT_EQ(runtime.poller_name(), GetParam());
 }
 

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
-#include <string>
+#include <string_view>
 
 namespace netpark {
 
@@ -35,7 +35,8 @@ struct RuntimeOptions {
   /// How long an idle worker polls before it sleeps. It trades CPU time for latency.
   std::chrono::microseconds busy_poll{0};
   /// One of `Poller::names()`. If it is empty, the one in `NETPARK_POLLER`, or else the best.
-  std::string poller;
+  /// It is read only while the runtime starts.
+  std::string_view poller;
   /// Batch system calls through io_uring, where it is allowed. `NETPARK_URING=0` also turns it off.
   bool io_uring = true;
   /// For tests: `Clock` stands still, and jumps to the next timer when nothing else can happen.

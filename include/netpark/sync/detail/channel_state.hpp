@@ -75,9 +75,9 @@ class ChannelWait : public QueuedWait {
   }
 
   /// The caller holds the channel's lock.
-  void enlist() noexcept {
+  void enlist(WaitQueue& queue) noexcept {
     if (std::exchange(hold_, Hold::retained) != Hold::retained) ++channel_->users_;
-    queue().push_back(*this);
+    queue.push_back(*this);
     channel_->last_to_wait_.store(waits_for(), std::memory_order_relaxed);
   }
 
@@ -166,7 +166,7 @@ class ChannelState final : public ChannelCore {
       if (receiver != nullptr) {
         static_cast<ReceiveWait<T>*>(receiver)->item.emplace(std::move(item));
       } else if (size_ == capacity_) {
-        return block(waiter);
+        return block(waiter, senders_);
       } else if (claims(waiter)) {
         std::construct_at(slot(size_++), std::move(item));
       } else {
@@ -194,7 +194,7 @@ class ChannelState final : public ChannelCore {
       } else {
         if (closed_) return Exchange::closed;
         if (!find_partner(senders_, waiter, sender)) return Exchange::lost;
-        if (sender == nullptr) return block(waiter);
+        if (sender == nullptr) return block(waiter, receivers_);
         item.emplace(std::move(item_of(sender)));
       }
     }
@@ -214,8 +214,8 @@ class ChannelState final : public ChannelCore {
 
   static bool claims(Wait* waiter) noexcept { return waiter == nullptr || waiter->claim(); }
 
-  static Exchange block(ChannelWait* waiter) noexcept {
-    if (waiter != nullptr) waiter->enlist();
+  static Exchange block(ChannelWait* waiter, WaitQueue& queue) noexcept {
+    if (waiter != nullptr) waiter->enlist(queue);
     return Exchange::blocked;
   }
 
