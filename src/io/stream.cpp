@@ -23,7 +23,10 @@ bool Stream::is_over(Operation& operation) noexcept {
   }
   if (operation.status == Status::end_of_stream) has_seen_end_ = true;
   if (operation.kind != Kind::peek) return true;
-  if (operation.status == Status::failed) peeked_error_ = operation.error;
+  const bool may_pass = operation.error == std::errc::not_enough_memory ||
+                        operation.error == std::errc::no_space_on_device ||
+                        operation.error == std::errc::too_many_files_open;
+  if (operation.status == Status::failed && !may_pass) peeked_error_ = operation.error;
 
   // A read in a `select` takes its bytes only once it has won. They are still there, since it has
   // not left the front of its lane.

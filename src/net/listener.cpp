@@ -1,9 +1,11 @@
 #include <netpark/net/listener.hpp>
 
 #include <chrono>
+#include <exception>
 #include <new>
 
 #include <netpark/base/log.hpp>
+#include <netpark/runtime/job.hpp>
 
 #include "base/rate_limit.hpp"
 #include "io/endpoint.hpp"
@@ -52,12 +54,19 @@ class TcpListener final : public Endpoint {
     // One that has lost its `select` leaves the connection for the next.
     if (accept.status == Status::succeeded && accept.claim()) make_conn(accept);
     if (accept.status != Status::failed) return true;
-    if (complaints_.allow()) {
-      const Error error(std::make_error_code(accept.error), "accept", address_);
-      log(LogLevel::warning, error.message() + "; waiting for that to pass");
-    }
+    if (complaints_.allow()) complain(accept.error);
     accept.must_pause_ = true;
     return false;
+  }
+
+  /// From a task, since a lock is held here, and the sink may do anything.
+  void complain(std::errc cause) const noexcept {
+    try {
+      go([error = Error(std::make_error_code(cause), "accept", address_)] {
+        log(LogLevel::warning, error.message() + "; waiting for that to pass");
+      });
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the next complaint may work.
+    }
   }
 
   void make_conn(AcceptOperation& accept) noexcept {

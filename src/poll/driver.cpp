@@ -4,6 +4,8 @@
 #include <mutex>
 #include <utility>
 
+#include <netpark/base/log.hpp>
+
 #include "poll/attempt.hpp"
 
 namespace netpark::poll {
@@ -232,7 +234,10 @@ void Driver::flush_batch(Operations& finished) {
   std::size_t made = 0;
   if (calls.size() >= smallest_ring_batch) {
     made = ring_->make(calls);
-    if (made < calls.size()) ring_.reset();
+    if (made < calls.size()) {
+      ring_.reset();
+      log(LogLevel::warning, "io_uring refused a batch; this worker makes plain calls from now on");
+    }
     counters_.batches.add();
     counters_.batched_calls.add(made);
   }

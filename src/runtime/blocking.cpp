@@ -49,12 +49,13 @@ void BlockingWait::cancel(Errc reason) noexcept {
 void BlockingWait::execute() noexcept {
   const ContextScope context({.scheduler = scheduler_});  // For the tasks that the call starts.
   call();
+  was_stopped_ = stop_.stop_requested();
 }
 
 Result<void> BlockingWait::conclude(bool speaks_for_itself) {
   if (scheduler_ != nullptr) scheduler_->release_clock();
   if (refusal_ != std::errc()) return std::unexpected(Error(refusal_, "blocking"));
-  if (stop_.stop_requested()) {
+  if (was_stopped_) {
     this_thread.task->cut_off = true;
     if (!speaks_for_itself) set_interruption(this_thread.task->cancellation());
   }

@@ -37,19 +37,23 @@ void CancelScope::cancel(Errc reason) noexcept {
   const TaskLock lock(task_);
   if (reason_ != not_cancelled) return;
   reason_ = reason;
-  propagate(task_);
+  if (Wait* wait = propagate(task_)) wait->cancel(task_.cancellation());
 }
 
 void CancelScope::cancel_locked(TaskRecord& task, Errc reason) noexcept {
-  if (task.has_finished() || task.reason != not_cancelled) return;
-  task.reason = reason;
-  propagate(task);
+  if (Wait* wait = mark_cancelled_locked(task, reason)) wait->cancel(task.cancellation());
 }
 
-void CancelScope::propagate(TaskRecord& task) noexcept {
+Wait* CancelScope::mark_cancelled_locked(TaskRecord& task, Errc reason) noexcept {
+  if (task.has_finished() || task.reason != not_cancelled) return nullptr;
+  task.reason = reason;
+  return propagate(task);
+}
+
+Wait* CancelScope::propagate(TaskRecord& task) noexcept {
   const Errc reason = refresh(task, task.scope);
   task.effective_reason.store(reason, std::memory_order_relaxed);
-  if (reason != not_cancelled && task.wait != nullptr) task.wait->cancel(reason);
+  return reason != not_cancelled ? task.wait : nullptr;
 }
 
 Errc CancelScope::refresh(const TaskRecord& task, CancelScope* scope) noexcept {

@@ -208,7 +208,7 @@ void Home::for_each_task(const std::function<void(TaskRecord&)>& visit) {
 
 void Home::cancel_for_shutdown(TaskRecord& locked_task) noexcept {
   cut_short_.store(true, std::memory_order_relaxed);
-  if (!locked_task.in_group) CancelScope::cancel_locked(locked_task, Errc::cancelled);
+  if (!locked_task.is_child) CancelScope::cancel_locked(locked_task, Errc::cancelled);
 }
 
 void Home::cancel_tasks() noexcept {

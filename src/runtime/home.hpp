@@ -77,7 +77,7 @@ class alignas(64) Home {
       const BiasedLock::Guard lock(lock_);
       if (phase_ != Phase::open) [[unlikely]] {
         if (phase_ == Phase::closed) return false;
-        if (!task.in_group) task.start_cancelled(Errc::cancelled);
+        if (!task.is_child) task.start_cancelled(Errc::cancelled);
       }
       task.home.store(this, std::memory_order_relaxed);
       residents_.push_front(task);

@@ -4,6 +4,7 @@
 #include <exception>
 #include <stdexcept>
 #include <string>
+#include <utility>
 
 #include <netpark/base/log.hpp>
 #include <netpark/runtime/detail/cancel_scope.hpp>
@@ -76,11 +77,33 @@ bool JoinWait::start() noexcept {
   return false;
 }
 
+// Jobs that await jobs can form a chain of any length, so this is a loop, from lock to lock.
+void JoinWait::cancel_job(Errc reason) noexcept {
+  TaskRecord* task = job_;
+  Home::lock_task(*task);
+  while (Wait* wait = CancelScope::mark_cancelled_locked(*task, reason)) {
+    reason = task->cancellation();
+    if (wait->waits_for() != WaitKind::job) {
+      wait->cancel(reason);
+      break;
+    }
+    TaskRecord* next = static_cast<JoinWait*>(wait)->job_;
+    Home::lock_task(*next);
+    // Only its awaiter keeps a finished task's record alive.
+    if (next->has_finished()) {
+      Home::unlock_task(*next);
+      break;
+    }
+    Home::unlock_task(*std::exchange(task, next));
+  }
+  Home::unlock_task(*task);
+}
+
 void JoinWait::cancel(Errc reason) noexcept {
+  if (!in_select()) return cancel_job(reason);
   {
     const TaskLock lock(*job_);
     if (job_->has_finished() || job_->listener != this) return;
-    if (!in_select()) return CancelScope::cancel_locked(*job_, reason);
     job_->listener = nullptr;
   }
   complete_with(reason);

@@ -165,7 +165,7 @@ void Scheduler::close_if_empty() noexcept {
   for (const auto& worker : workers_) {
     worker->home().lock().lock();
     // A worker may still be destroying the value of its last task, which can start another.
-    empty = empty && worker->home().population() == 0 && worker->state() == Worker::in_runtime;
+    empty = empty && worker->home().population() == 0 && !worker->is_in_task_locked();
   }
   for (const auto& worker : workers_) {
     if (empty) worker->home().close_locked();

@@ -93,7 +93,10 @@ std::optional<Progress> Worker::run_tasks(WorkerThread& self, unsigned most) noe
     bool settled = false;
     {
       const BiasedLock::Guard lock(home.lock());
-      if (holder_ != &self) return std::nullopt;
+      if (holder_ != &self) [[unlikely]] {
+        --displaced_;
+        return std::nullopt;
+      }
       if (progress.tasks < most && !nudged_.load(std::memory_order_relaxed)) {
         task = home.pop_locked(&self == &founder_, settled);
       }
@@ -211,6 +214,7 @@ bool Worker::take_over(std::uint64_t task_number, WorkerThread& spare,
   const BiasedLock::Guard lock(home_->lock());
   if (state_.get() != task_number) return false;
   state_.set(in_runtime);
+  ++displaced_;
   std::exchange(holder_, &spare)->replacement = why;
   return true;
 }
@@ -223,6 +227,7 @@ void Worker::take_back() {
       const bool is_free = holder_ == &founder_ || state_.get() != in_runtime;
       founder_is_back_.store(!is_free, std::memory_order_relaxed);
       if (is_free) {
+        if (state_.get() != in_runtime) ++displaced_;
         state_.set(in_runtime);
         holder_ = &founder_;
         return;

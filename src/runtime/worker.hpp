@@ -74,6 +74,10 @@ class Worker final : private Sleeper {
   /// Gives the worker to `spare`, if it is still in that task.
   bool take_over(std::uint64_t task_number, WorkerThread& spare, const Replacement& why) noexcept;
 
+  /// Whether any thread is in one of its tasks. The caller holds the home's lock.
+  [[nodiscard]] bool is_in_task_locked() const noexcept {
+    return state() != in_runtime || displaced_ != 0;
+  }
   [[nodiscard]] bool is_idle() const noexcept { return idle_.load(std::memory_order_relaxed); }
   [[nodiscard]] std::size_t index() const noexcept { return index_; }
   [[nodiscard]] std::uint64_t steals() const noexcept { return steals_.get(); }
@@ -112,7 +116,8 @@ class Worker final : private Sleeper {
   WorkerThread* holder_ = &founder_;
   Counter state_;
   std::uint64_t tasks_run_ = 0;
-  Origin running_;  // Only if the monitor logs.
+  unsigned displaced_ = 0;  // Threads that lost the worker, and are still in their task.
+  Origin running_;          // Only if the monitor logs.
   std::atomic<bool> founder_is_back_{false};
 
   // The holder's, in the runtime.

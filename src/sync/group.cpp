@@ -1,10 +1,13 @@
 #include <netpark/sync/group.hpp>
 
+#include <exception>
 #include <limits>
+#include <memory>
 #include <utility>
 
 #include <netpark/base/log.hpp>
 #include <netpark/runtime/job.hpp>
+#include <netpark/runtime/sleep.hpp>
 
 #include "runtime/describe.hpp"
 #include "runtime/home.hpp"
@@ -18,12 +21,18 @@ using detail::TaskRecord;
 
 [[gnu::always_inline]] inline void Group::remove(Member& member) noexcept {
   const TaskLock lock(task());
+  if (next_to_cancel_ == &member) [[unlikely]]
+    next_to_cancel_ = started_.after(member);
   started_.remove(member);
   --size_;
+  --started_count_;
   if (member.task().cut_off) cut_off_ = true;
-  if (Member* next = held_back_.pop_front()) [[unlikely]] {
-    started_.push_back(*next);
-    detail::wake(next->task());
+  if (!held_back_.empty() && started_count_ < limit_) [[unlikely]] {
+    Member& next = *held_back_.pop_front();
+    started_.push_back(next);
+    ++started_count_;
+    if (effective_reason() != not_cancelled) detail::cancel_task(next.task(), effective_reason());
+    detail::wake(next.task());
   }
   if (waiter_ != nullptr && size_ < waiter_->fewer_than_) {
     std::exchange(waiter_, nullptr)->complete();
@@ -45,20 +54,21 @@ Group::Group(GroupOptions options) noexcept
   enter();
 }
 
+[[gnu::always_inline]] inline void Group::start_locked(Member& member) {
+  detail::Scheduler::of(task()).spawn(member.task(), detail::any_worker);
+  started_.push_back(member);
+  ++started_count_;
+  ++size_;
+}
+
 void Group::add(Member& member) {
   try {
     const TaskLock lock(task());
     member.task().start_cancelled(effective_reason());
-    detail::Scheduler& scheduler = detail::this_thread.task == &task()
-                                       ? detail::Scheduler::current()
-                                       : detail::Scheduler::of(task());
-    if (size_ < limit_) [[likely]] {
-      scheduler.spawn(member.task(), detail::any_worker);
-      started_.push_back(member);
-    } else {
-      scheduler.spawn(member.task(), detail::any_worker, true);
-      held_back_.push_back(member);
-    }
+    if (size_ < limit_) [[likely]]
+      return start_locked(member);
+    detail::Scheduler::of(task()).spawn(member.task(), detail::any_worker, true);
+    held_back_.push_back(member);
     ++size_;
   } catch (...) {
     delete &member.task();
@@ -89,12 +99,39 @@ void Group::cancel() noexcept {
   CancelScope::cancel(Errc::cancelled);
 }
 
-void Group::on_cancelled(Errc reason) noexcept {
-  for (const detail::List<Member>* members : {&started_, &held_back_}) {
-    for (Member* member = members->front(); member != nullptr; member = members->after(*member)) {
-      detail::cancel_task(member->task(), reason);
+// Every member that ends needs the lock, so a large group is cancelled in slices, by one more
+// member.
+void Group::on_cancelled(Errc /*reason*/) noexcept {
+  next_to_cancel_ = started_.front();
+  if (!cancel_some_locked()) return;
+  try {
+    auto helper =
+        std::make_unique<MemberRecord<void>>(*this, cancel_the_rest(), std::source_location());
+    start_locked(*helper);
+    (void)helper.release();
+  } catch (const std::exception&) {
+    while (cancel_some_locked()) {
     }
   }
+}
+
+bool Group::cancel_some_locked() noexcept {
+  constexpr int slice = 256;
+  for (int count = 0; count < slice && next_to_cancel_ != nullptr; ++count) {
+    Member& member = *std::exchange(next_to_cancel_, started_.after(*next_to_cancel_));
+    detail::cancel_task(member.task(), effective_reason());
+  }
+  return next_to_cancel_ != nullptr;
+}
+
+Task<> Group::cancel_the_rest() {
+  const auto cancel_some = [this] {
+    const TaskLock lock(task());
+    return cancel_some_locked();
+  };
+  while (cancel_some()) (void)co_await yield();
+  detail::this_thread.task->cut_off =
+      false;  // It does all its work, even once it has reached itself.
 }
 
 Result<void> Group::outcome() {

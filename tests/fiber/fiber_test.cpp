@@ -160,6 +160,17 @@ TEST(FiberCancellation, AGroupCancelsAndJoinsItsFibersWhenOneFails) {
   EXPECT_EQ(cancelled, 8);
 }
 
+TEST(FiberCancellation, AShieldCoversAnAwaitedFiberDuringShutdown) {
+  bool said_goodbye = false;
+  const auto goodbye = [&said_goodbye] { said_goodbye = wait(sleep(1s)).has_value(); };
+  const auto handler = [&]() -> Task<> {
+    (void)co_await sleep({});
+    EXPECT_TRUE(co_await shielded(1min, fiber(goodbye)));
+  };
+  run([&] { go(handler); }, simulated);
+  EXPECT_TRUE(said_goodbye);
+}
+
 TEST(FiberCancellation, AShutdownUnwindsEveryFiber) {
   const auto held = std::make_shared<int>();
   Runtime runtime({.workers = 2});

@@ -113,6 +113,18 @@ TEST(Blocking, AStoppedCallIsNotASuccess) {
   EXPECT_TRUE(failed_with(Errc::cancelled, outcome_when_stopped(7)));
 }
 
+TEST(Blocking, ACallThatReturnedBeforeItsCancellationKeepsItsValue) {
+  const auto cancel_once_it_has_returned = []() -> Task<Result<int>> {
+    Job<Result<int>> call = go(blocking([](const std::stop_token& /*unused*/) { return 7; }));
+    (void)co_await yield();
+    // The one worker is held, so the call's task stays queued.
+    EXPECT_TRUE(eventually([] { return stats().queued_tasks == 1; }));
+    call.cancel();
+    co_return co_await call;
+  };
+  EXPECT_TRUE(gave(7, run(cancel_once_it_has_returned, pinned(1))));
+}
+
 TEST(Blocking, AStoppedCallMayGiveItsOwnResult) {
   EXPECT_TRUE(gave(7, outcome_when_stopped(Result<int>(7))));
 }

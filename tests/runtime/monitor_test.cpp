@@ -1,5 +1,6 @@
 #include <atomic>
 #include <cstddef>
+#include <memory>
 #include <mutex>
 #include <random>
 #include <string>
@@ -88,6 +89,24 @@ TEST(Monitor, RescuesAWorkerDuringShutdown) {
   });
   EXPECT_FALSE(runtime.shutdown());
   EXPECT_GE(runtime.stats().take_overs, 1U);
+}
+
+TEST(Monitor, ShutdownWaitsForAThreadThatIsStuckDestroyingTheLastValue) {
+  std::atomic<bool> detached{false};
+  bool ran = false;
+  Runtime runtime({.workers = 1});
+  const auto start_another_later = [&](void* /*unused*/) {
+    EXPECT_TRUE(eventually([&] { return runtime.stats().take_overs != 0; }));
+    std::this_thread::sleep_for(20ms);
+    go([&ran] { ran = true; });
+  };
+  runtime.go([&]() -> Task<std::shared_ptr<void>> {
+    while (!detached) (void)co_await yield();
+    co_return std::shared_ptr<void>(nullptr, start_another_later);
+  });
+  detached = true;
+  runtime.shutdown(patience);
+  EXPECT_TRUE(ran);
 }
 
 TEST(Monitor, LogsWhereAStuckTaskStartedAtMostOnceASecond) {

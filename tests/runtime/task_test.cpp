@@ -185,6 +185,16 @@ TEST(Job, CancellingItsAwaiterCancelsItAndStillWaits) {
   });
 }
 
+Task<bool> chain_of_jobs(int length) {
+  if (length == 0) co_return (co_await sleep({})).has_value();
+  co_return co_await go(chain_of_jobs(length - 1));
+}
+
+TEST(Job, CancellingALongChainOfThemGrowsNoStack) {
+  EXPECT_TRUE(failed_with(Errc::timeout,
+                          simulate([] { return with_timeout(1s, chain_of_jobs(200'000)); })));
+}
+
 TEST(Yield, LetsTheOtherTasksRunFirst) {
   std::string order;
   const auto write_thrice = [&order](char letter) -> Task<> {

@@ -1,5 +1,6 @@
 #include <netpark/sync/group.hpp>
 
+#include <algorithm>
 #include <atomic>
 #include <stdexcept>
 #include <vector>
@@ -162,6 +163,32 @@ TEST(Group, AShieldCoversItsTasksDuringShutdown) {
     });
   });
   EXPECT_TRUE(said_goodbye);
+}
+
+TEST(Group, ALargeOneIsCancelledInSlicesThatKeepItsLimit) {
+  constexpr std::size_t limit = 3000;
+  std::size_t running = 0;
+  std::size_t most_running = 0;
+  std::size_t timed_out = 0;
+  std::size_t most_queued = 0;
+  const auto member = [&]() -> Task<> {
+    most_running = std::max(most_running, ++running);
+    const Result<void> slept = co_await sleep({});
+    if (failed_with(Errc::timeout, slept)) ++timed_out;
+    most_queued = std::max<std::size_t>(most_queued, stats().queued_tasks);
+    (void)co_await shielded(1s, sleep({}));
+    --running;
+  };
+  const auto body = [&](Group& group) -> Task<> {
+    for (std::size_t count = 0; count < limit + 100; ++count) group.go(member);
+    co_return;
+  };
+  const auto outcome =
+      simulate([&] { return with_timeout(1s, with_group(body, {.limit = limit})); });
+  EXPECT_TRUE(failed_with(Errc::timeout, outcome));
+  EXPECT_EQ(timed_out, limit + 100);
+  EXPECT_EQ(most_running, limit);
+  EXPECT_LT(most_queued, limit / 2);
 }
 
 TEST(Group, WorkThatShutdownCutOffIsNotASuccess) {

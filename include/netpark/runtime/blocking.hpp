@@ -47,6 +47,7 @@ class BlockingWait : public QueuedWait {
   std::stop_source stop_;
   Scheduler* scheduler_ = nullptr;
   std::errc refusal_{};
+  bool was_stopped_ = false;  // Before the call returned.
 };
 
 }  // namespace detail

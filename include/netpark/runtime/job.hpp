@@ -53,6 +53,7 @@ class JoinWait : public Wait, private JoinListener {
 
  private:
   void on_finished(TaskRecord& /*task*/) noexcept final { complete(); }
+  void cancel_job(Errc reason) noexcept;
 
   TaskRecord* job_;
 };

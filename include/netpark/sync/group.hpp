@@ -91,7 +91,7 @@ class Group final : private detail::CancelScope {
    public:
     Member(Group& group, detail::TaskRecord& task) noexcept : group_(group), task_(task) {
       task.listener = this;
-      task.in_group = true;
+      task.is_child = true;
     }
 
     [[nodiscard]] detail::TaskRecord& task() const noexcept { return task_; }
@@ -116,10 +116,14 @@ class Group final : private detail::CancelScope {
 
   /// If it throws, it has deleted the member.
   void add(Member& member);
+  void start_locked(Member& member);
   void remove(Member& member) noexcept;
   void fail(detail::TaskRecord::Failure failure) noexcept;
   Result<void> outcome();
   void on_cancelled(Errc reason) noexcept override;
+  /// True if any are left.
+  bool cancel_some_locked() noexcept;
+  Task<> cancel_the_rest();
 
   const std::size_t limit_;
 
@@ -127,6 +131,8 @@ class Group final : private detail::CancelScope {
   detail::List<Member> started_;
   detail::List<Member> held_back_;
   std::size_t size_ = 0;
+  std::size_t started_count_ = 0;
+  Member* next_to_cancel_ = nullptr;  // In `started_`.
   WaitOperation* waiter_ = nullptr;
   bool cancelled_on_purpose_ = false;
   bool cut_off_ = false;

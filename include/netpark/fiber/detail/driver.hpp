@@ -64,13 +64,15 @@ Task<FiberValue<Callable, Arguments...>> drive_fiber(FiberContext context, Calla
   co_return outcome.take();
 }
 
-/// Starts a driver as a bound task, which is born cancelled unless `reason` is `not_cancelled`.
+/// Starts a driver as a bound task. With a `parent`, which will await it, it has only that one's
+/// cancellation.
 template <class T>
-Job<T> start_fiber(Task<T>&& driver, std::source_location site, Errc reason = not_cancelled) {
+Job<T> start_fiber(Task<T>&& driver, std::source_location site,
+                   const TaskRecord* parent = nullptr) {
   JobRecord<T>* record = new_record(std::move(driver), site);
   record->bound = true;
-  record->reason = reason;
-  record->effective_reason = reason;
+  record->is_child = parent != nullptr;
+  if (parent != nullptr) record->start_cancelled(parent->cancellation());
   return Job<T>::launch(record, nullptr, any_worker);
 }
 
@@ -80,7 +82,7 @@ Task<FiberValue<Callable, Arguments...>> await_fiber(std::size_t stack_size, Cal
                                                      Arguments... arguments) {
   auto job = start_fiber(
       detail::drive_fiber(FiberContext(stack_size), std::move(callable), std::move(arguments)...),
-      {}, this_thread.task->cancellation());
+      {}, this_thread.task);
   co_return co_await job;
 }
 

@@ -24,6 +24,8 @@ class CancelScope {
 
   /// `cancel_task`, for a caller that holds the task's lock.
   static void cancel_locked(TaskRecord& task, Errc reason) noexcept;
+  /// Its first half. Returns the wait that the caller must cancel, if there is one.
+  static Wait* mark_cancelled_locked(TaskRecord& task, Errc reason) noexcept;
   /// For the running task: acts on its deadlines without waiting for their timers.
   static void check_deadlines(const TaskRecord& task) noexcept;
 
@@ -44,8 +46,8 @@ class CancelScope {
   virtual void on_cancelled(Errc /*reason*/) noexcept {}
   virtual void check_deadline() noexcept {}
 
-  /// Brings every scope of a locked task up to date, and ends its wait if it is now cancelled.
-  static void propagate(TaskRecord& task) noexcept;
+  /// Brings every scope of a locked task up to date, and returns its wait if that is to end.
+  static Wait* propagate(TaskRecord& task) noexcept;
   static Errc refresh(const TaskRecord& task, CancelScope* scope) noexcept;
 
   TaskRecord& task_;

@@ -93,7 +93,7 @@ struct TaskRecord : ListNode<TaskRecord>, pool::Allocated {
 
   // Set before it starts.
   bool bound : 1 = false;     // It may run only on its worker's own thread.
-  bool in_group : 1 = false;  // Shutdown reaches it only through its group, which may be shielded.
+  bool is_child : 1 = false;  // Shutdown reaches it through its parent, which may be shielded.
 };
 
 /// What the calling thread is doing for netpark.
