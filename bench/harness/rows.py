@@ -82,7 +82,7 @@ ROWS = [
         partial(system_calls, connections=1000, size=64),
         [NETPARK, FLOOR, NETPARK_NO_URING, TOKIO, ASIO, GO],
         [AtMost(Metric.SYSTEM_CALLS, 0.2)],
-        drifts=False,
+        turns=2,
     ),
     Row(
         "echo-10k",

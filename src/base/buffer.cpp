@@ -39,12 +39,6 @@ Buffer Buffer::copy_of(Bytes bytes) {
   return buffer;
 }
 
-Buffer Buffer::at_least(std::size_t size) {
-  Buffer buffer(size);
-  if (size != 0) buffer.size_ = buffer.block_->size - std::uint32_t{sizeof(Block)};
-  return buffer;
-}
-
 void Buffer::shrink_to(std::size_t count) {
   size_ = static_cast<std::uint32_t>(count);
   if (block_ != nullptr && sizeof(Block) + count < block_->size / 2) *this = copy_of(*this);

@@ -58,11 +58,13 @@ void Conn::set_write_deadline(Deadline deadline) const noexcept {
 }
 
 void Conn::close() const noexcept {
-  if (Endpoint* stream = stream_.get()) stream->close(Endpoint::Closing::gracefully);
+  if (auto* stream = static_cast<Stream*>(stream_.get()))
+    stream->close_for_handle(Endpoint::Closing::gracefully);
 }
 
 void Conn::abort() const noexcept {
-  if (Endpoint* stream = stream_.get()) stream->close(Endpoint::Closing::by_reset);
+  if (auto* stream = static_cast<Stream*>(stream_.get()))
+    stream->close_for_handle(Endpoint::Closing::by_reset);
 }
 
 Result<void> Conn::close_write() const {

@@ -163,7 +163,7 @@ class Flow {
 class PipeEnd final : public detail::Stream {
  public:
   PipeEnd(const Address& name, std::shared_ptr<Flow> in, std::shared_ptr<Flow> out) noexcept
-      : Stream(name, name), in_(std::move(in)), out_(std::move(out)) {}
+      : Stream(name), in_(std::move(in)), out_(std::move(out)) {}
 
  private:
   Flow& flow_of(const Operation& operation) const noexcept {

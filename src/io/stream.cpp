@@ -7,6 +7,26 @@ namespace netpark::detail {
 using Kind = poll::Operation::Kind;
 using Status = poll::Operation::Status;
 
+Address Stream::local_address_of(sys::Handle open_socket) const noexcept {
+  // Both ends of a transport that is not a socket have the same name.
+  if (open_socket == sys::Handle::none) return remote_;
+  return sys::local_address(open_socket).value_or(Address());
+}
+
+Address Stream::local_address() noexcept {
+  Address local;
+  if (if_open([&](sys::Handle socket) { local = local_address_of(socket); })) return local;
+  return local_at_close_ ? local_at_close_->address : Address();
+}
+
+void Stream::close_for_handle(Closing how) noexcept {
+  if_open([this](sys::Handle socket) {
+    // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new)
+    local_at_close_.reset(new KeptAddress{{}, local_address_of(socket)});
+  });
+  close(how);
+}
+
 bool Stream::begin(Operation& operation) noexcept {
   if (operation.direction() == poll::inbound && peeked_error_ != std::errc()) {
     return operation.fail(peeked_error_);

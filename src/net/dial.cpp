@@ -38,20 +38,16 @@ Task<Result<Conn>> connect(Address remote, DialOptions options) {
   };
   auto socket = open_socket(remote, options);
   if (!socket) co_return failure(socket.error());
-  const sys::Handle handle = socket->get();
-  auto* stream = new detail::SocketStream(std::move(*socket), {}, remote);
+  auto* stream = new detail::SocketStream(std::move(*socket), remote);
   Conn conn{detail::EndpointHandle(stream)};
 
   Result<void> connected = co_await ConnectOperation(*stream);
   if (!connected) co_return std::unexpected(std::move(connected.error()));
-  const auto local = sys::local_address(handle);
-  if (!local) co_return failure(local.error());
   // TCP lets a socket connect to itself, if it is given the very port that nobody listens on.
-  if (*local == remote) {
+  if (conn.local_address() == remote) {
     conn.abort();
     co_return failure(std::errc::connection_refused);
   }
-  stream->set_local_address(*local);
   co_return conn;
 }
 

@@ -64,7 +64,7 @@ void close_without_loss(sys::OwnedHandle socket) noexcept {
   // The task may never run: outside any runtime, nothing joins it before the process exits.
   discard_unread_input(socket.get());
   try {
-    Conn conn(EndpointHandle(new SocketStream(std::move(socket), {}, {})));
+    Conn conn(EndpointHandle(new SocketStream(std::move(socket), {})));
     start_job(linger(std::move(conn)), {});
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): it has closed plainly.
   }

@@ -70,12 +70,9 @@ class TcpListener final : public Endpoint {
   }
 
   void make_conn(AcceptOperation& accept) noexcept {
-    const Address local = address_.is_unspecified()
-                              ? sys::local_address(accepted_.socket.get()).value_or(address_)
-                              : address_;
     try {
-      accept.conn_ = Conn(
-          EndpointHandle(new SocketStream(std::move(accepted_.socket), local, accepted_.remote)));
+      accept.conn_ =
+          Conn(EndpointHandle(new SocketStream(std::move(accepted_.socket), accepted_.remote)));
     } catch (const std::bad_alloc&) {
       accept.fail(std::errc::not_enough_memory);
     }

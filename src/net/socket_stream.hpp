@@ -13,8 +13,8 @@ namespace netpark::detail {
 /// A stream whose transport is a socket.
 class SocketStream final : public Stream {
  public:
-  SocketStream(sys::OwnedHandle socket, const Address& local, const Address& remote) noexcept
-      : Stream(local, remote), descriptor_(std::move(socket)) {}
+  SocketStream(sys::OwnedHandle socket, const Address& remote) noexcept
+      : Stream(remote), descriptor_(std::move(socket)) {}
 
  private:
   bool transfer(Operation& operation) noexcept override;
@@ -26,6 +26,6 @@ class SocketStream final : public Stream {
   poll::Descriptor descriptor_;
 };
 
-static_assert(sizeof(SocketStream) <= 160, "there is one for each connection");
+static_assert(sizeof(SocketStream) <= 144, "there is one for each connection");
 
 }  // namespace netpark::detail

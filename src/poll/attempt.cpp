@@ -46,7 +46,7 @@ void finish_receive(Operation& operation, std::size_t count) noexcept {
 bool begin_attempt(Operation& operation) noexcept {
   if (operation.kind == Kind::receive_pooled) {
     try {
-      operation.buffer = Buffer::at_least(operation.descriptor->read_size.bytes());
+      operation.buffer = Buffer::filling_block(operation.descriptor->read_size.bytes());
     } catch (const std::bad_alloc&) {
       operation.fail(std::errc::not_enough_memory);
       return false;

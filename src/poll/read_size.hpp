@@ -6,8 +6,8 @@
 
 namespace netpark::poll {
 
-/// How much room a connection's next pooled read gets. It grows fast, since each read that falls
-/// short costs a call, and shrinks slowly.
+/// How much memory a connection's next pooled read takes. It grows fast, since each read that falls
+/// short costs a call. It shrinks until reads fill half of it, and so need no copy.
 class ReadSize {
  public:
   [[nodiscard]] std::size_t bytes() const noexcept { return std::size_t{1} << log2_; }
@@ -15,12 +15,13 @@ class ReadSize {
   void record(std::size_t received, bool filled) noexcept {
     if (filled) {
       log2_ = std::min<std::uint8_t>(log2_ + 2, largest_log2);
-    } else if (received < bytes() / 8 && log2_ > smallest_log2) {
+    } else if (received < bytes() / 2 - slack && log2_ > smallest_log2) {
       --log2_;
     }
   }
 
  private:
+  static constexpr std::size_t slack = 64;  // More than a block's header.
   static constexpr std::uint8_t smallest_log2 = 12;
   static constexpr std::uint8_t largest_log2 = 18;
 

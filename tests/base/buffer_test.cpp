@@ -65,7 +65,7 @@ TEST(MutableBytes, WritesThroughToItsRange) {
 }
 
 TEST(Buffer, AnEmptyOneHoldsNothing) {
-  for (const Buffer& buffer : {Buffer(), Buffer(0), Buffer::copy_of(""), Buffer::at_least(0)}) {
+  for (const Buffer& buffer : {Buffer(), Buffer(0), Buffer::copy_of("")}) {
     EXPECT_TRUE(buffer.empty());
     EXPECT_EQ(buffer.data(), nullptr);
   }
@@ -87,7 +87,7 @@ TEST(Buffer, SlicesShareMemoryUntilTheLastGoes) {
 }
 
 TEST(Buffer, ASmallOneThatIsKeptPinsLittle) {
-  Buffer buffer = Buffer::at_least(256 * kibibyte);
+  Buffer buffer = Buffer::filling_block(256 * kibibyte);
   std::ranges::copy(Buffer::copy_of("kept"), buffer.begin());
   buffer.shrink_to(4);
   EXPECT_EQ(buffer.view(), "kept");
@@ -127,7 +127,7 @@ TEST(Pool, LiveBuffersNeverOverlap) {
     const auto mark = static_cast<char>(place);
     ASSERT_EQ(live[place].view(), std::string(live[place].size(), mark));
     const std::size_t limit = std::size_t{2} << random() % 19;
-    live[place] = Buffer::at_least(random() % limit);
+    live[place] = Buffer(random() % limit);
     std::ranges::fill(live[place], static_cast<std::byte>(mark));
   }
 }

@@ -211,6 +211,18 @@ INSTANTIATE_TEST_SUITE_P(, ReadinessDriver,
                            return name + (std::get<1>(test.param) ? "_ring" : "_plain_calls");
                          });
 
+TEST(ReadSize, SettlesWhereASteadySizeNeedsOneReadAndNoCopy) {
+  for (std::size_t message = 2048; message < 200'000; message += 509) {
+    ReadSize size;
+    for (int round = 0; round < 20; ++round) {
+      const std::size_t room = Buffer::filling_block(size.bytes()).size();
+      size.record(std::min(message, room), message >= room);
+    }
+    EXPECT_GT(Buffer::filling_block(size.bytes()).size(), message);
+    EXPECT_LE(size.bytes(), 2 * (message + 64)) << message;
+  }
+}
+
 TEST(ReadSize, GrowsFastAndShrinksSlowlyWithinItsBounds) {
   ReadSize size;
   for (const std::size_t kibibytes : {4U, 16U, 64U, 256U, 256U}) {

@@ -19,8 +19,8 @@ class Buffer {
   /// Uninitialised bytes. Throws `std::length_error` for 2 GiB or more.
   explicit Buffer(std::size_t size);
   static Buffer copy_of(Bytes bytes);
-  /// As many uninitialised bytes as the smallest block holds that has room for `size`.
-  static Buffer at_least(std::size_t size);
+  /// As many uninitialised bytes as fit in a block of `size`, which is at least 32.
+  static Buffer filling_block(std::size_t size) { return Buffer(size - sizeof(Block)); }
 
   Buffer(const Buffer& other) noexcept
       : block_(other.block_), offset_(other.offset_), size_(other.size_) {

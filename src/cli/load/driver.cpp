@@ -70,7 +70,7 @@ class Driver {
     if (plan_.mode == Mode::idle) return client.stay_idle(end);
     const Schedule schedule(plan_, number, start, end);
     if (plan_.mode == Mode::churn) return churn(client, schedule, latencies);
-    return keep_busy(client, schedule, plan_.in_flight, latencies);
+    return keep_busy(client, schedule, plan_, latencies);
   }
 
   const Plan& plan_;

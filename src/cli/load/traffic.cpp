@@ -78,6 +78,34 @@ class Pipeline {
   Channel<Request> unanswered_;
 };
 
+Task<Result<void>> pipeline(Client& client, Schedule schedule, std::size_t in_flight,
+                            Histogram& latencies) {
+  Pipeline requests(client, in_flight);
+  co_return co_await with_group([&](Group& group) -> Task<> {
+    group.go(requests.receive_replies(latencies));
+    group.go(requests.send_requests(schedule));
+    co_return;
+  });
+}
+
+/// The kernel takes a request this small whole, so nobody need read while it is written.
+constexpr std::size_t largest_lockstep_request = 4096;
+
+/// One request at a time, in one task, which costs less than a `Pipeline`.
+Task<Result<void>> take_turns(Client& client, Schedule schedule, Histogram& latencies) {
+  for (Clock::time_point now = Clock::now(); !schedule.finished(now);) {
+    Result<void> outcome;
+    if (schedule.next(now) > now) outcome = co_await sleep_until(schedule.next(now));
+    const Clock::time_point start = schedule.take(now);
+    if (outcome) outcome = co_await client.send(1);
+    if (outcome) outcome = co_await client.receive();
+    if (!outcome) co_return outcome;
+    now = Clock::now();
+    latencies.record(now - start);
+  }
+  co_return {};
+}
+
 }  // namespace
 
 Task<Result<void>> connect_and_exchange(Client& client) {
@@ -86,14 +114,12 @@ Task<Result<void>> connect_and_exchange(Client& client) {
   co_return co_await exchange(client);
 }
 
-Task<Result<void>> keep_busy(Client& client, Schedule schedule, std::size_t in_flight,
+Task<Result<void>> keep_busy(Client& client, Schedule schedule, const Plan& plan,
                              Histogram& latencies) {
-  Pipeline pipeline(client, in_flight);
-  co_return co_await with_group([&](Group& group) -> Task<> {
-    group.go(pipeline.receive_replies(latencies));
-    group.go(pipeline.send_requests(schedule));
-    co_return;
-  });
+  if (plan.in_flight == 1 && plan.size <= largest_lockstep_request) {
+    return take_turns(client, schedule, latencies);
+  }
+  return pipeline(client, schedule, plan.in_flight, latencies);
 }
 
 Task<Result<void>> churn(Client& client, Schedule schedule, Histogram& latencies) {

@@ -6,6 +6,7 @@
 
 #include "client.hpp"
 #include "histogram.hpp"
+#include "plan.hpp"
 #include "schedule.hpp"
 
 // What one client does. Each of these ends with nothing in flight, unless it fails or is cancelled.
@@ -15,8 +16,8 @@ namespace netpark::cli {
 /// Connects, sends one request and checks its reply.
 Task<Result<void>> connect_and_exchange(Client& client);
 
-/// Sends on schedule, with at most `in_flight` requests unanswered.
-Task<Result<void>> keep_busy(Client& client, Schedule schedule, std::size_t in_flight,
+/// Sends on schedule, with at most `plan.in_flight` requests unanswered.
+Task<Result<void>> keep_busy(Client& client, Schedule schedule, const Plan& plan,
                              Histogram& latencies);
 
 /// Connects, exchanges and closes, on schedule. A latency covers all three.
