@@ -14,7 +14,8 @@ namespace netpark::poll {
 namespace {
 
 constexpr std::uint64_t wake_token = std::numeric_limits<std::uint64_t>::max();
-constexpr int most_events = 1024;
+/// The kernel looks at each socket that it reports. So few are still in the cache for their reads.
+constexpr int most_events = 64;
 
 class Epoll final : public Poller {
  public:

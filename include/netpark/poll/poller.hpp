@@ -54,7 +54,8 @@ class Poller {
   /// Call it before closing the socket. A `wait` that is under way may still report it.
   virtual void remove(std::intptr_t socket) noexcept = 0;
 
-  /// May return early and empty. The events last until the next call. Throws `std::system_error`.
+  /// May return early and empty, or leave events for the next call. The events last until the next
+  /// call. Throws `std::system_error`.
   virtual std::span<const Event> wait(Timeout timeout) = 0;
   /// Ends the current `wait`, or else the next.
   virtual void wake() noexcept = 0;
