@@ -21,8 +21,8 @@ Address Stream::local_address() noexcept {
 
 void Stream::close_for_handle(Closing how) noexcept {
   if_open([this](sys::Handle socket) {
-    // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new)
-    local_at_close_.reset(new KeptAddress{{}, local_address_of(socket)});
+    local_at_close_ = std::make_unique<KeptAddress>();
+    local_at_close_->address = local_address_of(socket);
   });
   close(how);
 }

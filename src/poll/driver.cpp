@@ -78,7 +78,7 @@ void Driver::detach(Descriptor& descriptor) noexcept {
     const std::unique_lock table_lock(driver->table_lock_, std::try_to_lock);
     if (!table_lock) continue;
     // Closing the socket ends an edge-triggered watch, and its late events do no harm.
-    if (!driver->is_edge_triggered_) driver->watch(descriptor, Interest::none);
+    if (!driver->is_edge_triggered_) (void)driver->watch(descriptor, Interest::none);
     Slot& slot = driver->table_[descriptor.slot];
     slot.descriptor = nullptr;
     slot.next_free = std::exchange(driver->first_free_slot_, descriptor.slot);
@@ -178,7 +178,7 @@ void Driver::dispatch(const Event& event) noexcept {
     Interest interest = descriptor->watched;
     if (is_unread) interest = with(interest, inbound, false);
     if (event.writable) interest = with(interest, outbound, false);
-    watch(*descriptor, interest);
+    (void)watch(*descriptor, interest);  // If that fails, the next event tries again.
   }
   const auto resume = [descriptor](Direction direction, Operations& queue) {
     descriptor->ready[direction].store(true, std::memory_order_relaxed);

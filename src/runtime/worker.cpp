@@ -120,7 +120,8 @@ std::optional<Progress> Worker::run_tasks(WorkerThread& self, unsigned most) noe
 }
 
 void Worker::account(Progress progress, std::chrono::nanoseconds elapsed) noexcept {
-  if (progress.tasks != 0) pacer_.record(progress, elapsed);
+  // Under a virtual clock, the order of tasks must not depend on how long they really take.
+  if (progress.tasks != 0 && scheduler_.virtual_now() == nullptr) pacer_.record(progress, elapsed);
   if (!scheduler_.shares_tasks()) return;
   // With no monitor, nothing else would free the tasks that are queued behind a stuck one.
   home_->set_sharing(scheduler_.options().monitor.enabled ? pacer_.sharing() : Sharing::at_once);

@@ -29,9 +29,9 @@ namespace {
 std::shared_mutex limit_mutex;
 bool has_no_descriptors = false;
 
-void set_descriptor_limit(const rlimit& limit) {
+void set_descriptor_limit(const rlimit& limit, bool leaves_none) {
   const std::scoped_lock lock(limit_mutex);
-  has_no_descriptors = limit.rlim_cur == 0;
+  has_no_descriptors = leaves_none;
   if (::setrlimit(RLIMIT_NOFILE, &limit) != 0) std::abort();
 }
 
@@ -124,12 +124,12 @@ class NoDescriptors {
     const int lowest_free = ::dup(STDERR_FILENO);
     ::close(lowest_free);
     set_descriptor_limit(
-        {.rlim_cur = static_cast<rlim_t>(lowest_free), .rlim_max = usual_.rlim_max});
+        {.rlim_cur = static_cast<rlim_t>(lowest_free), .rlim_max = usual_.rlim_max}, true);
   }
   NoDescriptors(const NoDescriptors&) = delete;
   NoDescriptors& operator=(const NoDescriptors&) = delete;
   ~NoDescriptors() {
-    set_descriptor_limit(usual_);
+    set_descriptor_limit(usual_, false);
     set_log_sink({});
   }
 

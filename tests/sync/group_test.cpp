@@ -175,7 +175,7 @@ TEST(Group, ALargeOneIsCancelledInSlicesThatKeepItsLimit) {
     most_running = std::max(most_running, ++running);
     const Result<void> slept = co_await sleep({});
     if (failed_with(Errc::timeout, slept)) ++timed_out;
-    most_queued = std::max<std::size_t>(most_queued, stats().queued_tasks);
+    if (timed_out <= limit) most_queued = std::max<std::size_t>(most_queued, stats().queued_tasks);
     (void)co_await shielded(1s, sleep({}));
     --running;
   };

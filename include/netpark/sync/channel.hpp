@@ -22,7 +22,7 @@ class [[nodiscard]] SendOperation final : public detail::SendWait<T> {
   bool await_ready() noexcept { return this->is_worth_trying() && try_now(); }
   bool try_now() noexcept override { return send(nullptr); }
   bool start() noexcept override {
-    this->item = std::addressof(item_);
+    this->offered = std::addressof(item_);
     return this->fails_as_cancelled() || send<detail::ChannelWait*>(this);
   }
   Result<void> await_resume() const { return this->outcome(); }

@@ -9,7 +9,8 @@
 namespace netpark {
 
 /// A lock that parks the task instead of its thread, and so may be held across a `co_await`. A task
-/// that finds it held yields once, and then queues; the queue is served in order. It must outlive its waits and its guards.
+/// that finds it held yields once, and then queues; the queue is served in order. It must outlive
+/// its waits and its guards.
 class Mutex {
  public:
   /// Unlocks when it is destroyed, on any thread.

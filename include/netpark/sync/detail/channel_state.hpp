@@ -116,7 +116,7 @@ class ChannelWait : public QueuedWait {
 template <class T>
 class SendWait : public ChannelWait {
  public:
-  T* item = nullptr;  // From its start.
+  T* offered = nullptr;  // From its start.
 
  protected:
   explicit SendWait(ChannelCore& channel) noexcept : ChannelWait(WaitKind::send, channel) {}
@@ -209,7 +209,7 @@ class ChannelState final : public ChannelCore {
   }
 
   static T& item_of(ChannelWait* sender) noexcept {
-    return *static_cast<SendWait<T>*>(sender)->item;
+    return *static_cast<SendWait<T>*>(sender)->offered;
   }
 
   static bool claims(Wait* waiter) noexcept { return waiter == nullptr || waiter->claim(); }
