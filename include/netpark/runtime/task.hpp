@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <concepts>
 #include <coroutine>
 #include <exception>
@@ -70,7 +71,8 @@ struct PromiseBase : pool::Allocated {
 
 template <class T>
 struct Promise : PromiseBase<T> {
-  Task<T> get_return_object(std::source_location function = std::source_location::current());
+  // Not `std::source_location::current()`, which GCC cannot compile here without optimisation.
+  Task<T> get_return_object(const void* function = __builtin_source_location());
 
   template <class Value = T>
     requires std::convertible_to<Value, T>
@@ -81,7 +83,7 @@ struct Promise : PromiseBase<T> {
 
 template <>
 struct Promise<void> : PromiseBase<void> {
-  Task<> get_return_object(std::source_location function = std::source_location::current());
+  Task<> get_return_object(const void* function = __builtin_source_location());
 
   void return_void() const noexcept {}
 };
@@ -154,12 +156,12 @@ class [[nodiscard]] Task {
 };
 
 template <class T>
-Task<T> detail::Promise<T>::get_return_object(std::source_location function) {
-  return {*this, function};
+Task<T> detail::Promise<T>::get_return_object(const void* function) {
+  return {*this, std::bit_cast<std::source_location>(function)};
 }
 
-inline Task<> detail::Promise<void>::get_return_object(std::source_location function) {
-  return {*this, function};
+inline Task<> detail::Promise<void>::get_return_object(const void* function) {
+  return {*this, std::bit_cast<std::source_location>(function)};
 }
 
 }  // namespace netpark
