@@ -16,6 +16,7 @@ option(NETPARK_INSTALL "Define the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(NETPARK_WARNINGS_AS_ERRORS "Fail on a warning in netpark's own code" OFF)
 
 include(cmake/check_compiler.cmake)
+include(cmake/sources.cmake)
 include(cmake/targets.cmake)
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/top_level.cmake)

@@ -11,7 +11,7 @@ set(folders_for_each_poller io net)
 set(other_pollers epoll-lt poll)
 set(test_timeout_seconds 60)
 
-file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp support/*.hpp)
+netpark_find_sources(support_sources support/*.cpp support/*.hpp)
 add_library(netpark-test-support STATIC ${support_sources})
 set_target_properties(netpark-test-support PROPERTIES LINKER_LANGUAGE CXX)
 target_include_directories(netpark-test-support PUBLIC
@@ -23,7 +23,7 @@ netpark_enable_warnings(netpark-test-support)
 # CTest knows its tests as <folder>.<Suite>.<Name>, with the label <folder>.
 function(netpark_add_test folder)
   set(target ${folder}_test)
-  file(GLOB sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/tests/${folder}/*_test.cpp")
+  netpark_find_sources(sources "${PROJECT_SOURCE_DIR}/tests/${folder}/*_test.cpp")
   add_executable(${target} ${sources} ${ARGN})
   target_link_libraries(${target} PRIVATE netpark-test-support GTest::gmock_main)
   netpark_enable_warnings(${target})

@@ -31,6 +31,16 @@ class Category final : public std::error_category {
         return "invalid port in address (expected a number from 0 to 65535)";
       case Errc::invalid_host:
         return "invalid host in address (expected an IPv4 address, [an IPv6 address] or localhost)";
+      case Errc::host_not_found:
+        return "no such host";
+      case Errc::unexpected_eof:
+        return "the stream ended in the middle of a message";
+      case Errc::frame_too_large:
+        return "frame is larger than the limit";
+      case Errc::invalid_frame:
+        return "invalid frame";
+      case Errc::outbox_full:
+        return "the peer is not keeping up with what is sent to it";
     }
     return "unknown error";
   }
@@ -45,6 +55,8 @@ class Category final : public std::error_category {
       case Errc::invalid_port:
       case Errc::invalid_host:
         return std::errc::invalid_argument;
+      case Errc::frame_too_large:
+        return std::errc::message_size;
       default:
         return {value, *this};
     }

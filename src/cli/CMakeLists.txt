@@ -2,17 +2,8 @@ find_package(CLI11 CONFIG REQUIRED)
 find_package(nlohmann_json 3.9 CONFIG REQUIRED)
 
 # All that does not parse the command line, as a library so that tests can reach it.
-add_library(netpark-cli-parts STATIC
-  load/driver.cpp
-  load/echo_client.cpp
-  load/histogram.cpp
-  load/payload.cpp
-  load/progress.cpp
-  load/report.cpp
-  load/schedule.cpp
-  load/traffic.cpp
-  quantities.cpp
-  signals.cpp)
+netpark_find_sources(parts load/*.cpp)
+add_library(netpark-cli-parts STATIC ${parts} quantities.cpp signals.cpp)
 target_include_directories(netpark-cli-parts PUBLIC .)
 target_link_libraries(netpark-cli-parts
   PUBLIC netpark::netpark

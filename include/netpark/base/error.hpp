@@ -20,13 +20,18 @@ class Address;
 
 /// The causes of failure that are netpark's own. The system's are `std::errc`.
 enum class Errc : std::uint8_t {
-  eof = 1,       ///< The peer has finished sending.
-  closed,        ///< This side was closed.
-  timeout,       ///< A deadline passed. Also equals `std::errc::timed_out`.
-  cancelled,     ///< The task was cancelled. Also equals `std::errc::operation_canceled`.
-  missing_port,  ///< An address is not of the form `host:port`.
-  invalid_port,  ///< A port is not a number from 0 to 65535.
-  invalid_host,  ///< A host is neither an IP address nor `localhost`.
+  eof = 1,          ///< The peer has finished sending.
+  closed,           ///< This side was closed.
+  timeout,          ///< A deadline passed. Also equals `std::errc::timed_out`.
+  cancelled,        ///< The task was cancelled. Also equals `std::errc::operation_canceled`.
+  missing_port,     ///< An address is not of the form `host:port`.
+  invalid_port,     ///< A port is not a number from 0 to 65535.
+  invalid_host,     ///< A host is neither an IP address nor `localhost`.
+  host_not_found,   ///< A name has no address.
+  unexpected_eof,   ///< The stream ended inside a frame, or before an exact read had its bytes.
+  frame_too_large,  ///< A frame is past its framing's limit. Also equals `std::errc::message_size`.
+  invalid_frame,    ///< Bytes are not a frame, or a message cannot be one.
+  outbox_full,      ///< `try_write` would have to wait.
 };
 
 std::error_code make_error_code(Errc cause) noexcept;
