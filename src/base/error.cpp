@@ -7,6 +7,7 @@
 #include <netpark/base/detail/pool.hpp>
 
 #include "base/immortal.hpp"
+#include "base/text.hpp"
 
 namespace netpark {
 namespace {
@@ -41,6 +42,14 @@ class Category final : public std::error_category {
         return "invalid frame";
       case Errc::outbox_full:
         return "the peer is not keeping up with what is sent to it";
+      case Errc::invalid_name:
+        return "invalid host (expected a name, an IPv4 address or [an IPv6 address])";
+      case Errc::lookup_unanswered:
+        return "temporary failure in name resolution";
+      case Errc::lookup_failed:
+        return "permanent failure in name resolution";
+      case Errc::too_many_lookups:
+        return "too many names are waiting to be looked up";
     }
     return "unknown error";
   }
@@ -54,6 +63,7 @@ class Category final : public std::error_category {
       case Errc::missing_port:
       case Errc::invalid_port:
       case Errc::invalid_host:
+      case Errc::invalid_name:
         return std::errc::invalid_argument;
       case Errc::frame_too_large:
         return std::errc::message_size;
@@ -82,10 +92,11 @@ struct Error::Details : detail::pool::Allocated {
   const char* operation = "";
   Address address;
   std::size_t transferred = 0;
+  std::string host;
 };
 
 Error::Error(std::error_code cause, const char* operation, Address address, std::size_t transferred)
-    : details_(new Details{{}, cause, operation, address, transferred}) {}
+    : details_(new Details{{}, cause, operation, address, transferred, {}}) {}
 
 Error::Error(std::error_code cause, const char* operation) : Error(cause, operation, {}) {}
 Error::Error(std::errc cause, const char* operation) : Error(make_error_code(cause), operation) {}
@@ -101,15 +112,24 @@ const Error::Details& Error::details() const noexcept {
 std::error_code Error::code() const noexcept { return details().cause; }
 std::string_view Error::operation() const noexcept { return details().operation; }
 const Address& Error::address() const noexcept { return details().address; }
+std::string_view Error::host() const noexcept { return details().host; }
 std::size_t Error::transferred() const noexcept { return details().transferred; }
 
 std::string Error::message() const {
   std::string text(operation());
-  if (const std::string place = address().to_string(); !place.empty()) {
-    text += text.empty() ? place : ' ' + place;
+  std::string place = address().to_string();
+  if (!host().empty()) {
+    place = detail::escape_controls(host()) + (place.empty() ? "" : " (" + place + ')');
   }
+  if (!place.empty()) text += text.empty() ? place : ' ' + place;
   if (!text.empty()) text += ": ";
   return text + uncapitalised(code().message());
+}
+
+Error Error::with_host(std::string_view host) const {
+  Error named(*this);
+  named.details_->host = host;
+  return named;
 }
 
 std::ostream& operator<<(std::ostream& out, const Error& error) { return out << error.message(); }

@@ -32,6 +32,10 @@ enum class Errc : std::uint8_t {
   frame_too_large,  ///< A frame is past its framing's limit. Also equals `std::errc::message_size`.
   invalid_frame,    ///< Bytes are not a frame, or a message cannot be one.
   outbox_full,      ///< `try_write` would have to wait.
+  invalid_name,     ///< A host is neither an IP address nor a well-formed name.
+  lookup_unanswered,  ///< No name server answered in time, or one failed. It is temporary.
+  lookup_failed,      ///< The resolver cannot look a name up, and trying again will not help.
+  too_many_lookups,   ///< The resolver's queue is full. It is temporary.
 };
 
 std::error_code make_error_code(Errc cause) noexcept;
@@ -67,9 +71,14 @@ class Error {
   [[nodiscard]] std::string_view operation() const noexcept;
   /// The address involved; empty if there was none.
   [[nodiscard]] const Address& address() const noexcept;
+  /// The name that was dialled or looked up; empty if there was none.
+  [[nodiscard]] std::string_view host() const noexcept;
   /// How many bytes a write had handed over when it failed.
   [[nodiscard]] std::size_t transferred() const noexcept;
   [[nodiscard]] std::string message() const;
+
+  /// A copy that names `host` too: `dial example.com (192.0.2.1:80): connection refused`.
+  [[nodiscard]] Error with_host(std::string_view host) const;
 
   friend bool operator==(const Error& error, Errc cause) noexcept { return error.code() == cause; }
   friend bool operator==(const Error& error, std::errc cause) noexcept {
