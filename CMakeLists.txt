@@ -27,7 +27,9 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 list(PREPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 find_package(Threads REQUIRED)
-find_package(Liburing REQUIRED)
+if(LINUX)
+  find_package(Liburing REQUIRED)
+endif()
 
 configure_file(cmake/version.hpp.in include/netpark/version.hpp @ONLY)
 add_subdirectory(src)

@@ -4,8 +4,13 @@ add_library(netpark ${sources})
 
 netpark_public_library(netpark)
 target_include_directories(netpark PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
-target_link_libraries(netpark PUBLIC Threads::Threads PRIVATE Liburing::Liburing)
+target_link_libraries(netpark PUBLIC Threads::Threads)
+if(LINUX)
+  target_link_libraries(netpark PRIVATE Liburing::Liburing)
+endif()
 
 # This file sees every type that tools/gdb/netpark.py reads, so it describes them in every build.
 set_property(SOURCE runtime/scheduler.cpp PROPERTY COMPILE_OPTIONS
   -g2 $<IF:$<CXX_COMPILER_ID:GNU>,-femit-class-debug-always,-fstandalone-debug>)
+
+include("${PROJECT_SOURCE_DIR}/cmake/kqueue.cmake" OPTIONAL)

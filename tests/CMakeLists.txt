@@ -1,14 +1,18 @@
 # Each folder here is one GoogleTest program, made of its *_test.cpp files. A folder that needs
 # more has its own CMakeLists.txt, which can call netpark_add_test.
 
-find_package(GTest CONFIG REQUIRED)
+include("${PROJECT_SOURCE_DIR}/cmake/googletest.cmake")
 include(GoogleTest)
 
-# These folders reach the kernel, so they run again with io_uring switched off.
-set(folders_with_io io net cli)
 # These hold the contract of `Conn` and the hazards of sockets, so they run on every poller.
 set(folders_for_each_poller io net)
-set(other_pollers epoll-lt poll)
+if(LINUX)
+  set(other_pollers epoll-lt poll ${NETPARK_OPTIONAL_POLLERS})
+  # These folders reach the kernel, so they run again with io_uring switched off.
+  set(folders_with_io io net cli)
+elseif(UNIX)
+  set(other_pollers poll)
+endif()
 set(test_timeout_seconds 60)
 
 netpark_find_sources(support_sources support/*.cpp support/*.hpp)
@@ -18,6 +22,10 @@ target_include_directories(netpark-test-support PUBLIC
   "${CMAKE_CURRENT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/src")
 target_link_libraries(netpark-test-support PUBLIC netpark::netpark GTest::gmock)
 netpark_enable_warnings(netpark-test-support)
+
+# For the tests that run a program, and talk to it over plain sockets.
+netpark_find_sources(command_sources cli/command*.cpp cli/scripted_server.cpp)
+list(FILTER command_sources EXCLUDE REGEX "_test\\.cpp$")
 
 # Builds tests/<folder>/*_test.cpp, and any further sources given, as the target <folder>_test.
 # CTest knows its tests as <folder>.<Suite>.<Name>, with the label <folder>.

@@ -5,5 +5,10 @@
 #ifdef _WIN32
 #include "sys/windows.hpp"
 #else
+#include <arpa/inet.h>
+#include <netdb.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+
 #include "sys/posix.hpp"
 #endif

@@ -24,7 +24,6 @@ TEST(Address, PrintsWhatItParsesInCanonicalForm) {
            {"[::1]:80", "[::1]:80"},
            {"[2001:DB8:0:0:0:0:0:1]:80", "[2001:db8::1]:80"},
            {"[fe80::1%7]:80", "[fe80::1%7]:80"},
-           {"[fe80::1%lo]:80", "[fe80::1%1]:80"},
            {"[::ffff:1.2.3.4]:80", "1.2.3.4:80"},
        }) {
     EXPECT_EQ(parsed(text).to_string(), printed);

@@ -1,14 +1,12 @@
 #pragma once
 
 #include <gtest/gtest.h>
-#include <sys/types.h>
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
-
-#include "descriptor.hpp"
 
 namespace netpark::cli::test {
 
@@ -18,7 +16,8 @@ struct Outcome {
   std::string errors;
 };
 
-/// The real `netpark` program as a child process. It does not outlive this object, nor the test.
+/// A child process, which does not outlive this object. It is the program that the build names in
+/// NETPARK_COMMAND, or else the first argument.
 class Command {
  public:
   enum class Errors : std::uint8_t { to_pipe, to_terminal };
@@ -28,7 +27,7 @@ class Command {
   Command& operator=(const Command&) = delete;
   Command(Command&&) = delete;
   Command& operator=(Command&&) = delete;
-  ~Command();
+  ~Command() = default;
 
   /// Waits for one line, and gives it without its line break.
   std::string read_output_line();
@@ -36,18 +35,33 @@ class Command {
   /// Waits until standard error has shown `text`. False if it ends first.
   bool wait_for_error_text(std::string_view text);
 
-  /// Waits until the process stops itself. False if it ends instead.
+  /// Waits until the process stops itself. False if it ends instead. Not on Windows.
   [[nodiscard]] bool wait_until_stopped() const;
 
+  /// On Windows, SIGINT and SIGTERM are the console's events.
   void send_signal(int number) const;
 
   /// Waits for the end, and gives whatever has not been read.
   Outcome finish();
 
  private:
-  pid_t pid_ = 0;
-  Descriptor output_;
-  Descriptor errors_;
+  enum class Stream : std::uint8_t { output, errors };
+  /// What the system knows it by.
+  struct Process;
+  struct Kill {
+    void operator()(Process* process) const noexcept;
+  };
+
+  /// An empty `end` reads everything.
+  std::string read_through(Stream stream, std::string_view end);
+
+  // Each system has its own.
+  void start(std::vector<std::string> words, Errors errors);
+  /// False at the end.
+  bool read_byte(Stream stream, char& byte);
+  int wait_for_status();
+
+  std::unique_ptr<Process, Kill> process_;
 };
 
 inline Outcome run_command(std::vector<std::string> arguments) {

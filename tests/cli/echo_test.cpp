@@ -1,8 +1,10 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
-#include <sys/socket.h>
 
 #include <csignal>
+
+#include <netpark/base/address.hpp>
+#include <netpark/runtime/runtime.hpp>
 
 #include "command.hpp"
 #include "scripted_server.hpp"
@@ -12,13 +14,9 @@ namespace {
 
 TEST(Echo, AnnouncesItsRealAddressAndItsPoller) {
   const EchoServer server;
-  EXPECT_THAT(server.banner,
-              testing::MatchesRegex(R"(listening on 127\.0\.0\.1:[1-9][0-9]* \(.*epoll.*\))"));
-}
-
-TEST(Echo, UsesThePollerThatItIsGiven) {
-  Command server({"echo", "--listen=127.0.0.1:0", "--poller=poll"});
-  EXPECT_THAT(server.read_output_line(), testing::HasSubstr(" (poll"));
+  EXPECT_NE(Address::parse(server.address).value().port(), 0);
+  EXPECT_THAT(server.banner, testing::StartsWith("listening on " + server.address + " (" +
+                                                 Runtime({.workers = 1}).poller_name()));
 }
 
 TEST(Echo, AnswersEachConnectionWithItsOwnBytes) {
@@ -35,7 +33,7 @@ TEST(Echo, AnswersAndClosesAfterAHalfClose) {
   const EchoServer server;
   const Socket client = Socket::connected_to(server.address);
   client.write("last words");
-  checked(::shutdown(client.descriptor(), SHUT_WR), "shutdown");
+  client.close_write();
   EXPECT_EQ(client.read(10), "last words");
   EXPECT_EQ(client.read(1), "");
 }
@@ -57,15 +55,6 @@ TEST(Echo, HandlesASignalThatComesRightAfterItsAnnouncement) {
   EchoServer server;
   server.command.send_signal(SIGTERM);
   EXPECT_EQ(server.command.finish().status, 0);
-}
-
-TEST(Echo, DumpsItsTasksOnSigusr1AndGoesOn) {
-  EchoServer server;
-  server.command.send_signal(SIGUSR1);
-  EXPECT_TRUE(server.command.wait_for_error_text("accept"));
-  const Socket client = Socket::connected_to(server.address);
-  client.write("x");
-  EXPECT_EQ(client.read(1), "x");
 }
 
 TEST(Echo, NamesABusyPort) {

@@ -2,7 +2,6 @@
 
 #include <gtest/gtest.h>
 
-#include <csignal>
 #include <cstddef>
 #include <mutex>
 #include <string>
@@ -100,24 +99,6 @@ TEST(LoadFaults, ServerThatFallsSilent) {
   });
   const Outcome outcome = load(server.address(), {"--connections=4", "--timeout=300ms"});
   EXPECT_TRUE(failed_naming(outcome, "no reply within 300 ms"));
-}
-
-TEST(LoadFaults, ServerThatStopsReading) {
-  EchoServer server;
-  server.command.send_signal(SIGSTOP);
-  ASSERT_TRUE(server.command.wait_until_stopped());
-  const Outcome outcome =
-      load(server.address, {"--connections=1", "--size=64m", "--timeout=300ms"});
-  EXPECT_TRUE(failed_naming(outcome, "no reply within 300 ms"));
-}
-
-TEST(LoadFaults, ServerThatDies) {
-  EchoServer server;
-  Command command({"load", server.address, "--duration=1h", "--checkpoints"});
-  ASSERT_TRUE(command.wait_until_stopped());
-  command.send_signal(SIGCONT);
-  server.command.send_signal(SIGKILL);
-  EXPECT_TRUE(failed_naming(command.finish(), server.address));
 }
 
 }  // namespace

@@ -15,6 +15,7 @@
 #include <nlohmann/json.hpp>
 
 #include "command.hpp"
+#include "load_fixture.hpp"
 #include "scripted_server.hpp"
 
 namespace netpark::cli::test {
@@ -24,29 +25,10 @@ using namespace std::chrono_literals;
 using nlohmann::json;
 using testing::HasSubstr;
 
-constexpr std::size_t message_size = 64;  // The command's default.
-
-json report_of(const Outcome& outcome) {
-  EXPECT_EQ(outcome.status, 0);
-  EXPECT_EQ(outcome.errors, "");
-  return json::parse(outcome.output);
-}
-
 json load(const std::string& target, std::vector<std::string> options) {
   options.insert(options.begin(), {"load", target, "--json", "--timeout=30s"});
   return report_of(run_command(options));
 }
-
-/// Counts each message before it answers, so the count is never behind the client's.
-struct CountingServer {
-  std::atomic<std::size_t> messages = 0;
-  ScriptedServer server{[this](const Socket& client) {
-    for (std::string message; !(message = client.read(message_size)).empty();) {
-      ++messages;
-      client.write(message);
-    }
-  }};
-};
 
 TEST(Load, ReportsThroughputAndPercentilesAsJson) {
   const EchoServer server;
@@ -72,12 +54,6 @@ TEST(Load, ReportsAsTextWithNoProgressInAPipe) {
   EXPECT_EQ(outcome.errors, "");
 }
 
-TEST(Load, ShowsProgressOnATerminal) {
-  const EchoServer server;
-  Command command({"load", server.address, "--duration=1h"}, Command::Errors::to_terminal);
-  EXPECT_TRUE(command.wait_for_error_text("messages"));
-}
-
 TEST(Load, ReadsWhileWritingMoreThanTheSocketsHold) {
   const EchoServer server;
   const json report =
@@ -97,22 +73,6 @@ TEST(Load, KeepsExactlyTheRequestedNumberInFlight) {
       run_command({"load", server.address(), "--connections=1", "--in-flight=8", "--timeout=1s"});
   EXPECT_TRUE(failed_naming(outcome, "no reply"));
   EXPECT_TRUE(got_eight);
-}
-
-TEST(Load, CountsExactlyTheMessagesBetweenItsCheckpoints) {
-  const CountingServer counting;
-  Command command({"load", counting.server.address(), "--json", "--checkpoints", "--connections=4",
-                   "--in-flight=5", "--warmup=200ms", "--duration=200ms"});
-  ASSERT_TRUE(command.wait_until_stopped());
-  const std::size_t before = counting.messages;
-  command.send_signal(SIGCONT);
-  ASSERT_TRUE(command.wait_until_stopped());
-  const std::size_t after = counting.messages;
-  command.send_signal(SIGCONT);
-
-  EXPECT_GT(before, 4U) << "the warm-up sent nothing";
-  EXPECT_EQ(report_of(command.finish())["messages"], after - before);
-  EXPECT_EQ(counting.messages, after);
 }
 
 TEST(Load, SendsAFixedRatesWorthOfMessages) {

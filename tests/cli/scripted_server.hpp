@@ -6,8 +6,9 @@
 #include <string>
 #include <string_view>
 #include <thread>
+#include <utility>
 
-#include "descriptor.hpp"
+#include "sys/socket.hpp"
 
 // Plain blocking sockets, so that the command is checked by code that shares nothing with it.
 
@@ -20,9 +21,9 @@ class Socket {
   static Socket bound();
   static Socket connected_to(const std::string& address);
 
-  explicit Socket(Descriptor descriptor) : descriptor_(std::move(descriptor)) {}
+  void listen() const;
+  [[nodiscard]] Socket accept() const;
 
-  [[nodiscard]] int descriptor() const { return descriptor_.get(); }
   [[nodiscard]] std::string local_address() const;
   [[nodiscard]] std::string remote_host() const;
 
@@ -35,8 +36,12 @@ class Socket {
   /// Discards input until the peer closes.
   void drain() const;
 
+  void close_write() const;
+
  private:
-  Descriptor descriptor_;
+  explicit Socket(sys::OwnedHandle handle) : handle_(std::move(handle)) {}
+
+  sys::OwnedHandle handle_;
 };
 
 /// Runs `script` on a thread of its own for each connection, which closes when it returns.
@@ -53,11 +58,12 @@ class ScriptedServer {
   [[nodiscard]] std::size_t accepted() const { return accepted_; }
 
  private:
-  void accept_until_shut_down();
+  void accept_until_stopped();
 
   std::function<void(const Socket&)> script_;
   Socket listener_ = Socket::bound();
   std::atomic<std::size_t> accepted_ = 0;
+  std::atomic<bool> stopping_ = false;
   std::jthread acceptor_;
 };
 

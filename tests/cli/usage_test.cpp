@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include <netpark/runtime/runtime.hpp>
 #include <netpark/version.hpp>
 
 #include "command.hpp"
@@ -46,7 +47,8 @@ TEST(Usage, NamesABadAddress) {
 TEST(Usage, ListsThePollersForAnUnknownOne) {
   const Outcome outcome = run_command({"echo", "--listen=127.0.0.1:0", "--poller=select"});
   EXPECT_TRUE(failed_naming(outcome, "select"));
-  EXPECT_THAT(outcome.errors, HasSubstr("epoll-lt"));
+  const std::string poller = Runtime({.workers = 1}).poller_name();
+  EXPECT_THAT(outcome.errors, HasSubstr(poller.substr(0, poller.find('+'))));
 }
 
 TEST(Usage, NamesABadNumber) {

@@ -2,10 +2,9 @@ if(NOT TARGET example-reactor-single)
   return()
 endif()
 
-netpark_add_test(examples ../cli/command.cpp ../cli/scripted_server.cpp)
-# Through env, a `Command` runs whichever program its first argument names.
+netpark_add_test(examples ${command_sources})
 target_compile_definitions(examples_test PRIVATE
-  NETPARK_COMMAND="/usr/bin/env"
+  NETPARK_HAS_REUSE_PORT=$<TARGET_EXISTS:example-reactor-reuseport>
   NETPARK_EXAMPLES_DIR="$<TARGET_FILE_DIR:example-reactor-single>"
   NETPARK_HAS_FIBER=$<TARGET_EXISTS:netpark::fiber>)
 get_directory_property(examples DIRECTORY "${PROJECT_SOURCE_DIR}/examples" BUILDSYSTEM_TARGETS)

@@ -22,7 +22,7 @@ class EchoExample : public testing::TestWithParam<std::string> {};
 
 TEST_P(EchoExample, AnswersEachConnectionWithItsOwnBytes) {
   const RunningExample server(GetParam());
-  ASSERT_THAT(server.address, testing::MatchesRegex(R"(127\.0\.0\.1:[1-9][0-9]*)"));
+  ASSERT_THAT(server.address, testing::StartsWith("127.0.0.1:"));
   std::vector<Socket> clients;
   for (unsigned index = 0; index < 40; ++index) {
     clients.emplace_back(server.connect()).write(noise(100, index));
@@ -63,8 +63,8 @@ TEST_P(EchoExample, SaysWhatIsWrongWithItsArguments) {
 }
 
 std::vector<std::string> echo_examples() {
-  std::vector<std::string> names = {"reactor-single", "reactor-pool", "reactor-handoff",
-                                    "reactor-reuseport"};
+  std::vector<std::string> names = {"reactor-single", "reactor-pool", "reactor-handoff"};
+  if (NETPARK_HAS_REUSE_PORT) names.emplace_back("reactor-reuseport");
   if (NETPARK_HAS_FIBER) names.emplace_back("fiber-echo");
   return names;
 }

@@ -1,5 +1,5 @@
 # A sanitizer's shadow memory would make the core file terabytes long.
-if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
+if(NOT LINUX OR CMAKE_CXX_FLAGS MATCHES "-fsanitize=")
   return()
 endif()
 

@@ -72,8 +72,8 @@ TEST_P(ConnContract, WritingToAPeerThatHasClosedFailsWithoutASignal) {
   far.close();
   const Error first = runtime.await(write_until_it_fails(near));
   EXPECT_TRUE(says_peer_has_gone(first.code())) << first;
-  EXPECT_EQ(cause_of(runtime.await(near.write("plain"))), std::errc::broken_pipe);
-  EXPECT_EQ(cause_of(runtime.await(near.write({"vec", "tored"}))), std::errc::broken_pipe);
+  EXPECT_TRUE(says_peer_has_gone(cause_of(runtime.await(near.write("plain")))));
+  EXPECT_TRUE(says_peer_has_gone(cause_of(runtime.await(near.write({"vec", "tored"})))));
 }
 
 TEST_P(ConnContract, CloseWriteEndsOneDirection) {

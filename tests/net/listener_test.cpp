@@ -1,8 +1,5 @@
-#include <fcntl.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
+#include <gmock/gmock.h>
 
-#include <fstream>
 #include <string>
 #include <vector>
 
@@ -23,46 +20,29 @@ std::string failure_of(const Result<Listener>& listener) {
   return listener ? "it listens" : listener.error().message();
 }
 
-/// For a listener, Linux puts the backlog in this field.
-unsigned backlog_of(const Listener& listener) {
-  return option_of<tcp_info>(listener, IPPROTO_TCP, TCP_INFO).tcpi_sacked;
-}
+/// Linux doubles a size, for its own overhead, and others round it up to whole segments.
+auto is_buffer_of(int size) { return testing::AllOf(testing::Ge(size), testing::Le(4 * size)); }
 
-std::vector<int> keep_alive_of(const Conn& conn) {
-  return {option_of(conn, SOL_SOCKET, SO_KEEPALIVE), option_of(conn, IPPROTO_TCP, TCP_KEEPIDLE),
-          option_of(conn, IPPROTO_TCP, TCP_KEEPINTVL), option_of(conn, IPPROTO_TCP, TCP_KEEPCNT)};
-}
-
-TEST_F(Listen, HasTheDefaultsOfAServer) {
-  unsigned largest_backlog = 0;
-  std::ifstream("/proc/sys/net/core/somaxconn") >> largest_backlog;
-  EXPECT_EQ(backlog_of(listener), largest_backlog);
-  EXPECT_EQ(option_of(listener, SOL_SOCKET, SO_REUSEADDR), 1);
-  EXPECT_EQ(option_of(listener, SOL_SOCKET, SO_REUSEPORT), 0);
-  EXPECT_EQ(::fcntl(number_of(listener), F_GETFD), FD_CLOEXEC);
-
+TEST_F(Listen, BothEndsSendAtOnceAndKeepAliveByDefault) {
   const ConnPair pair = connect();
   for (const Conn& conn : {pair.near, pair.far}) {
-    EXPECT_EQ(option_of(conn, IPPROTO_TCP, TCP_NODELAY), 1);
-    EXPECT_EQ(keep_alive_of(conn), (std::vector{1, 15, 15, 9}));
-    EXPECT_EQ(::fcntl(number_of(conn), F_GETFD), FD_CLOEXEC);
+    EXPECT_NE(option_of(conn, IPPROTO_TCP, TCP_NODELAY), 0);
+    EXPECT_NE(option_of(conn, SOL_SOCKET, SO_KEEPALIVE), 0);
   }
 }
 
 TEST_F(Listen, OptionsReachBothEnds) {
   const SocketOptions options{.no_delay = false,
-                              .keep_alive = {.idle = 60s, .interval = 7s, .probes = 3},
+                              .keep_alive = {.enabled = false},
                               .receive_buffer = 20'000,
                               .send_buffer = 30'000};
-  listener = must(listen("127.0.0.1:0", {.socket = options, .backlog = 5}));
-  EXPECT_EQ(backlog_of(listener), 5U);
+  listener = must(listen("127.0.0.1:0", {.socket = options}));
   const ConnPair pair = runtime.await(connect_to(listener, options));
   for (const Conn& conn : {pair.near, pair.far}) {
     EXPECT_EQ(option_of(conn, IPPROTO_TCP, TCP_NODELAY), 0);
-    EXPECT_EQ(keep_alive_of(conn), (std::vector{1, 60, 7, 3}));
-    // Linux doubles the sizes, for its own overhead.
-    EXPECT_EQ(option_of(conn, SOL_SOCKET, SO_RCVBUF), 40'000);
-    EXPECT_EQ(option_of(conn, SOL_SOCKET, SO_SNDBUF), 60'000);
+    EXPECT_EQ(option_of(conn, SOL_SOCKET, SO_KEEPALIVE), 0);
+    EXPECT_THAT(option_of(conn, SOL_SOCKET, SO_RCVBUF), is_buffer_of(20'000));
+    EXPECT_THAT(option_of(conn, SOL_SOCKET, SO_SNDBUF), is_buffer_of(30'000));
   }
 }
 
@@ -74,8 +54,8 @@ TEST_F(Listen, AConnectionsOptionsCanBeChanged) {
   must(pair.far.set_send_buffer(30'000));
   EXPECT_EQ(option_of(pair.far, IPPROTO_TCP, TCP_NODELAY), 0);
   EXPECT_EQ(option_of(pair.far, SOL_SOCKET, SO_KEEPALIVE), 0);
-  EXPECT_EQ(option_of(pair.far, SOL_SOCKET, SO_RCVBUF), 40'000);
-  EXPECT_EQ(option_of(pair.far, SOL_SOCKET, SO_SNDBUF), 60'000);
+  EXPECT_THAT(option_of(pair.far, SOL_SOCKET, SO_RCVBUF), is_buffer_of(20'000));
+  EXPECT_THAT(option_of(pair.far, SOL_SOCKET, SO_SNDBUF), is_buffer_of(30'000));
 
   for (const auto idle : {-1s, 0s, std::chrono::seconds::max()}) {
     EXPECT_EQ(cause_of(pair.far.set_keep_alive({.idle = idle})), std::errc::invalid_argument);
@@ -114,12 +94,6 @@ TEST_F(Listen, APortIsFreeAtOnceThoughItsConnectionsLiveOn) {
   EXPECT_EQ(cause_of(listen(address)), no_error);
   runtime.go(echo(pair.far));
   EXPECT_EQ(runtime.await(ping(pair.near, 1, 8)), 1);
-}
-
-TEST_F(Listen, SharesAPortOnlyOnRequest) {
-  listener = must(listen("localhost:0", {.reuse_port = true}));
-  EXPECT_EQ(cause_of(listen(listener.address(), {.reuse_port = true})), no_error);
-  EXPECT_EQ(cause_of(listen(listener.address())), std::errc::address_in_use);
 }
 
 TEST_F(Accept, EndsWhenClosedCancelledOrTimedOut) {

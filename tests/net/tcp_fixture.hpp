@@ -1,7 +1,6 @@
 #pragma once
 
 #include <gtest/gtest.h>
-#include <sys/socket.h>
 
 #include <chrono>
 
@@ -9,14 +8,15 @@
 #include <netpark/net/listener.hpp>
 
 #include "support/io_harness.hpp"
+#include "sys/native.hpp"
 
 namespace netpark::test {
 
 using namespace std::chrono_literals;
 
 template <class Socket>
-int number_of(const Socket& socket) {
-  return static_cast<int>(socket.native_handle());
+auto number_of(const Socket& socket) {
+  return sys::number_of(static_cast<sys::Handle>(socket.native_handle()));
 }
 
 /// An option of a `Conn` or a `Listener`, as the kernel has it.
@@ -24,7 +24,8 @@ template <class Value = int, class Socket>
 Value option_of(const Socket& socket, int level, int name) {
   Value value{};
   socklen_t size = sizeof(value);
-  EXPECT_EQ(::getsockopt(number_of(socket), level, name, &value, &size), 0);
+  EXPECT_EQ(::getsockopt(number_of(socket), level, name, reinterpret_cast<char*>(&value), &size),
+            0);
   return value;
 }
 

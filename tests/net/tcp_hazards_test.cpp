@@ -1,8 +1,6 @@
 // Orders of events on a TCP socket that have lost bytes, or hung, in other event loops.
 
-#include <sys/socket.h>
-#include <unistd.h>
-
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -16,11 +14,19 @@ namespace {
 
 using Tcp = TcpFixture;
 
+/// Keeps bytes for the next segment, where the system can.
+#ifdef MSG_MORE
+constexpr int hold_back = MSG_MORE;
+#else
+constexpr int hold_back = 0;
+#endif
+
 sys::Handle handle_of(const Conn& conn) { return static_cast<sys::Handle>(conn.native_handle()); }
 
 /// Plain calls, so that no turn of a worker comes between them.
 void send_now(const Conn& conn, std::string_view bytes, int flags = 0) {
-  ASSERT_EQ(::send(number_of(conn), bytes.data(), bytes.size(), flags), std::ssize(bytes));
+  const auto size = static_cast<std::uint16_t>(bytes.size());
+  ASSERT_EQ(::send(number_of(conn), bytes.data(), size, flags), size);
 }
 
 Task<int> count_complete_goodbyes(Listener listener, int rounds) {
@@ -29,7 +35,7 @@ Task<int> count_complete_goodbyes(Listener listener, int rounds) {
     const ConnPair pair = co_await connect_to(listener);
     auto reading = go(read_to_end(pair.near));
     if (round % 2 == 0) must(co_await pair.far.write(""));  // Sometimes the reader parks first.
-    send_now(pair.far, "goodbye", MSG_MORE);                // Held back, to go with the FIN.
+    send_now(pair.far, "goodbye", hold_back);               // To go with the FIN.
     pair.far.close();
     if (co_await reading == "goodbye") ++complete;
   }
@@ -56,7 +62,7 @@ TEST_F(Tcp, AHangUpIsNotTheEndWhileBytesRemain) {
   const ConnPair pair = connect();
   auto watching = runtime.park(pair.near.readable());
   must(pair.near.close_write());  // With both directions ended, the poller reports a hang-up.
-  send_now(pair.far, "abc", MSG_MORE);
+  send_now(pair.far, "abc", hold_back);
   pair.far.close();
   must(wait(watching));
   for (const char* byte : {"a", "b", "c"})
@@ -66,7 +72,7 @@ TEST_F(Tcp, AHangUpIsNotTheEndWhileBytesRemain) {
 
 TEST_F(Tcp, AHandleThatOutlivesItsNumberDoesNotReachTheNextOwner) {
   const ConnPair old = connect();
-  const int number = number_of(old.near);
+  const auto number = number_of(old.near);
   auto reading = runtime.park(old.near.read());
   old.near.close();
   EXPECT_EQ(cause_of(wait(reading)), Errc::closed);
@@ -185,14 +191,6 @@ TEST_F(LastMessage, ArrivesWhenAPlainThreadDropsTheLastHandle) {
   const std::size_t sent = runtime.await(reply_in_haste(pair.far, reply));
   pair.far = {};
   expect_to_receive(sent);
-}
-
-TEST_F(LastMessage, IsSafeFromAnExitThatComesRightAfterTheClose) {
-  must(runtime.await(pair.far.readable()));
-  must(runtime.await(pair.far.write("goodbye")));
-  const sys::OwnedHandle same_socket(sys::Handle{::dup(number_of(pair.far))});
-  pair.far = {};
-  EXPECT_EQ(sys::unread_bytes(same_socket.get()), 0U) << "an exit would reset the connection";
 }
 
 }  // namespace

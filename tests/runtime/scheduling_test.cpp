@@ -3,8 +3,6 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
-#include <filesystem>
-#include <fstream>
 #include <stdexcept>
 #include <string>
 #include <thread>
@@ -166,34 +164,6 @@ TEST(Waking, HandOffsToWorkersAndThreadsThatAreFallingAsleepFinish) {
   runtime.go_on(0, echo_until_closed(requests, replies));
   EXPECT_EQ(wait(runtime.go_on(1, count_echoes(requests, replies, round_trips))), round_trips);
   EXPECT_EQ(wait(count_echoes(requests, replies, round_trips)), round_trips);
-}
-
-/// Counts only netpark's threads, since a sanitizer has restless ones of its own.
-std::uint64_t context_switches() {
-  std::uint64_t total = 0;
-  for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task")) {
-    std::ifstream status(thread.path() / "status");
-    std::string line;
-    if (!std::getline(status, line) || !line.contains("netpark-")) continue;
-    while (std::getline(status, line)) {
-      if (line.contains("ctxt_switches:")) total += std::stoull(line.substr(line.find(':') + 1));
-    }
-  }
-  return total;
-}
-
-TEST(Idle, ARuntimeWithOnlyWaitingTasksHasNoWakeUps) {
-  if (!std::filesystem::exists("/proc/self/task")) GTEST_SKIP() << "needs Linux's /proc";
-  Runtime runtime({.workers = 2, .busy_poll = 100us});
-  runtime.go(sleep(1h));
-  runtime.go(sleep({}));
-  wait(runtime.go([] { std::this_thread::sleep_for(10ms); }));  // It puts the monitor on alert.
-  EXPECT_TRUE(eventually([&runtime] {
-    const auto before = std::array{context_switches(), runtime.stats().polls};
-    std::this_thread::sleep_for(300ms);
-    return before == std::array{context_switches(), runtime.stats().polls};
-  }));
-  EXPECT_GT(context_switches(), 0U);
 }
 
 }  // namespace

@@ -9,11 +9,11 @@
 namespace netpark::testing_runtime {
 namespace {
 
-/// Gives the process a handler of its own for SIGUSR1, as a host program might have.
+/// Gives the process a handler of its own for SIGINT, as a host program might have.
 class SignalsTest : public ::testing::Test {
  protected:
   SignalsTest() { handled_by_host = 0; }
-  ~SignalsTest() override { std::signal(SIGUSR1, original_); }
+  ~SignalsTest() override { std::signal(SIGINT, original_); }
 
   static Result<int> next(const Signals& signals) {
     return wait(with_timeout(patience, signals.receive()));
@@ -22,47 +22,48 @@ class SignalsTest : public ::testing::Test {
   static inline std::atomic<int> handled_by_host{0};
 
  private:
-  void (*original_)(int) = std::signal(SIGUSR1, [](int /*signal*/) { ++handled_by_host; });
+  void (*original_)(int) = std::signal(SIGINT, [](int /*signal*/) { ++handled_by_host; });
 };
 
 TEST_F(SignalsTest, WakeAWaitingTask) {
-  const Signals signals{SIGUSR1};
+  const Signals signals{SIGINT};
   Runtime runtime(pinned(1));
   auto waiter = runtime.go(with_timeout(patience, signals.receive()));
-  runtime.go([] { std::raise(SIGUSR1); });
-  EXPECT_TRUE(gave(SIGUSR1, wait(waiter)));
+  runtime.go([] { std::raise(SIGINT); });
+  EXPECT_TRUE(gave(SIGINT, wait(waiter)));
   EXPECT_EQ(handled_by_host, 0);
 }
 
 TEST_F(SignalsTest, AreKeptForEveryoneWhoNamedThemAndNobodyElse) {
-  const Signals both{SIGUSR1, SIGUSR2, SIGUSR1};
-  const Signals one{SIGUSR2};
-  std::raise(SIGUSR1);
-  std::raise(SIGUSR2);
-  EXPECT_TRUE(gave(SIGUSR2, next(one)));
-  EXPECT_TRUE(gave(SIGUSR1, next(both)));
-  EXPECT_TRUE(gave(SIGUSR2, next(both)));
+  const Signals both{SIGINT, SIGTERM, SIGINT};
+  const Signals one{SIGTERM};
+  std::raise(SIGINT);
+  std::raise(SIGTERM);
+  EXPECT_TRUE(gave(SIGTERM, next(one)));
+  EXPECT_TRUE(gave(SIGINT, next(both)));
+  EXPECT_TRUE(gave(SIGTERM, next(both)));
   EXPECT_TRUE(failed_with(Errc::timeout, wait(with_timeout(1ms, both.receive()))));
 }
 
 TEST_F(SignalsTest, TheLastToGoPutsTheFormerHandlerBack) {
   {
-    const Signals last{SIGUSR1};
+    const Signals last{SIGINT};
     {
-      const Signals first{SIGUSR1};
+      const Signals first{SIGINT};
     }
-    std::raise(SIGUSR1);
-    EXPECT_TRUE(gave(SIGUSR1, next(last)));
+    std::raise(SIGINT);
+    EXPECT_TRUE(gave(SIGINT, next(last)));
   }
-  std::raise(SIGUSR1);
+  std::raise(SIGINT);
   EXPECT_EQ(handled_by_host, 1);
 }
 
 TEST_F(SignalsTest, OneThatCannotBeCaughtThrowsAndChangesNoHandler) {
-  EXPECT_THROW((Signals{SIGUSR1, SIGSTOP}), std::system_error);
+  constexpr int kill = 9;  // Windows has no signal of this number.
+  EXPECT_THROW((Signals{SIGINT, kill}), std::system_error);
   EXPECT_THROW((Signals{-1}), std::system_error);
-  EXPECT_THROW((Signals{SIGUSR1, 100'000}), std::system_error);
-  std::raise(SIGUSR1);
+  EXPECT_THROW((Signals{SIGINT, 100'000}), std::system_error);
+  std::raise(SIGINT);
   EXPECT_EQ(handled_by_host, 1);
 }
 

@@ -16,8 +16,8 @@ using cli::test::Socket;
 
 TEST(OwnLoop, AnswersSplitAndPipelinedLinesOnEveryPoller) {
   for (const std::string_view poller : Poller::names()) {
-    Command server(
-        {"NETPARK_POLLER=" + std::string(poller), path_of_example("own-loop"), "127.0.0.1:0"});
+    Command server({"/usr/bin/env", "NETPARK_POLLER=" + std::string(poller),
+                    path_of_example("own-loop"), "127.0.0.1:0"});
     const Socket client = Socket::connected_to(server.read_output_line());
     client.write("one\n\nthr");
     EXPECT_EQ(client.read(4), "3\n0\n") << poller;

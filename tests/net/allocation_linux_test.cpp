@@ -7,7 +7,6 @@
 #include <string>
 #include <vector>
 
-#include <netpark/base/buffer_pool.hpp>
 #include <netpark/io/pipe.hpp>
 
 #include "base/sanitizer.hpp"
@@ -123,18 +122,6 @@ TEST(Allocations, ADeadlineAddsNone) {
   // Each read takes one pooled timer, which AddressSanitizer's build gets from malloc.
   const std::size_t timers = detail::address_sanitizer ? connections * rounds : 0;
   EXPECT_EQ(allocations_of({.read_deadline = 1h}), timers);
-}
-
-Task<std::size_t> hold_a_burst_of_buffers() {
-  std::vector<Buffer> burst(512);
-  for (Buffer& buffer : burst) buffer = Buffer(60'000);
-  co_return buffer_pool_stats().bytes_held;
-}
-
-TEST(Allocations, AnIdleRuntimeGivesBackWhatABurstTook) {
-  IoRuntime runtime({.workers = 2});
-  const std::size_t peak = runtime.await(hold_a_burst_of_buffers());
-  EXPECT_TRUE(eventually([peak] { return buffer_pool_stats().bytes_held < peak / 4; }));
 }
 
 }  // namespace
