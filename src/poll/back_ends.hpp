@@ -3,13 +3,24 @@
 #include <algorithm>
 #include <chrono>
 #include <memory>
+#include <span>
+#include <string_view>
 
 #include <netpark/poll/poller.hpp>
 
 namespace netpark::poll {
 
+struct BackEnd {
+  std::string_view name;
+  std::unique_ptr<Poller> (*open)();
+};
+
+/// Those that this build has, the default first.
+std::span<const BackEnd> back_ends() noexcept;
+
 std::unique_ptr<Poller> open_edge_triggered_epoll();
 std::unique_ptr<Poller> open_level_triggered_epoll();
+std::unique_ptr<Poller> open_kqueue();
 std::unique_ptr<Poller> open_poll();
 
 /// For calls that count in milliseconds, where -1 is for ever. A long wait may end early.

@@ -33,7 +33,7 @@ class Epoll final : public Poller {
 
   Result<void> add(std::intptr_t socket, std::uint64_t token, Interest interest) override {
     if (control(EPOLL_CTL_ADD, socket, events_for(interest), token)) return {};
-    // The driver saves the call to `remove` where it can, and a socket may then come back.
+    // A socket that was only forgotten may come back.
     return errno == EEXIST ? modify(socket, token, interest) : failure();
   }
 
@@ -42,6 +42,10 @@ class Epoll final : public Poller {
   }
 
   void remove(std::intptr_t socket) noexcept override { control(EPOLL_CTL_DEL, socket, 0, 0); }
+
+  void forget(std::intptr_t socket) noexcept override {
+    if (!edge_triggered_) remove(socket);  // It would spin until the close.
+  }
 
   std::span<const Event> wait(Timeout timeout) override {
     const int count = wait_for_native_events(timeout);

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <netdb.h>
 #include <netinet/in.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <sys/uio.h>
+#include <sys/un.h>
 
 #include <cerrno>
 #include <cstddef>
@@ -26,6 +29,39 @@ inline std::unexpected<std::errc> last_error() noexcept {
 inline OwnedHandle own_or_throw(int number, const char* call) {
   if (number < 0) throw_last_error(call);
   return OwnedHandle(Handle{number});
+}
+
+inline Outcome<OwnedHandle> owned(int number) noexcept {
+  if (number < 0) return last_error();
+  return OwnedHandle(Handle{number});
+}
+
+inline Outcome<void> succeeded(int status) noexcept {
+  return status == 0 ? Outcome<void>() : last_error();
+}
+
+inline Outcome<std::size_t> counted(ssize_t count) noexcept {
+  if (count < 0) return last_error();
+  return static_cast<std::size_t>(count);
+}
+
+template <class Value>
+Outcome<void> set_native_option(Handle socket, int level, int name, const Value& value) noexcept {
+  return succeeded(::setsockopt(number_of(socket), level, name, &value, sizeof(value)));
+}
+
+template <class Value = int>
+Outcome<Value> native_option(Handle socket, int level, int name) noexcept {
+  Value value{};
+  socklen_t size = sizeof(value);
+  if (::getsockopt(number_of(socket), level, name, &value, &size) != 0) return last_error();
+  return value;
+}
+
+/// What an `ioctl` that counts bytes says, or 0.
+inline std::size_t queue_size(Handle handle, unsigned long request) noexcept {
+  int count = 0;
+  return ::ioctl(number_of(handle), request, &count) == 0 ? static_cast<std::size_t>(count) : 0;
 }
 
 template <class Slice>

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <csignal>
 
+#include "sys/dialect.hpp"
 #include "sys/posix.hpp"
 #include "sys/signals.hpp"
 
@@ -24,12 +25,12 @@ void report(int signal) {
   errno = interrupted_errno;
 }
 
-Outcome<void> open_pipe() {
-  std::array<int, 2> ends{};
-  if (::pipe2(ends.data(), O_CLOEXEC) != 0) return last_error();
-  ::fcntl(ends[1], F_SETFL, O_NONBLOCK);
-  pipe_reader = ends[0];
-  pipe_writer = ends[1];
+Outcome<void> open_signal_pipe() {
+  auto pipe = open_pipe();
+  if (!pipe) return std::unexpected(pipe.error());
+  pipe_reader = number_of(pipe->reader.release());
+  ::fcntl(pipe_reader, F_SETFL, 0);  // `next_signal` blocks.
+  pipe_writer = number_of(pipe->writer.release());
   return {};
 }
 
@@ -38,7 +39,7 @@ Outcome<void> open_pipe() {
 Outcome<void> catch_signal(int signal) {
   if (signal <= 0 || signal >= NSIG) return std::unexpected(std::errc::invalid_argument);
   if (pipe_writer < 0) {
-    if (auto opened = open_pipe(); !opened) return opened;
+    if (auto opened = open_signal_pipe(); !opened) return opened;
   }
   struct sigaction action{};
   action.sa_handler = report;

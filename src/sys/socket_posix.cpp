@@ -1,4 +1,3 @@
-#include <linux/sockios.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 #include <sys/ioctl.h>
@@ -9,6 +8,7 @@
 #include <array>
 #include <limits>
 
+#include "sys/dialect.hpp"
 #include "sys/native_address.hpp"
 #include "sys/posix.hpp"
 #include "sys/socket.hpp"
@@ -16,31 +16,22 @@
 namespace netpark::sys {
 namespace {
 
-Outcome<void> succeeded(int status) { return status == 0 ? Outcome<void>() : last_error(); }
-
-Outcome<std::size_t> counted(ssize_t count) {
-  if (count < 0) return last_error();
-  return static_cast<std::size_t>(count);
-}
-
-std::size_t queue_size(Handle socket, unsigned long request) {
-  int count = 0;
-  return ::ioctl(number_of(socket), request, &count) == 0 ? static_cast<std::size_t>(count) : 0;
-}
-
-template <class Value>
-Outcome<void> set_native_option(Handle socket, int level, int name, Value value) {
-  return succeeded(::setsockopt(number_of(socket), level, name, &value, sizeof(value)));
-}
+/// macOS refuses a call for more bytes than an `int` can count.
+constexpr std::size_t most_bytes = std::size_t{1} << 30;
 
 template <class Slice, class Call>
 Outcome<std::size_t> with_message(std::span<const Slice> slices, Call call) {
   std::array<iovec, most_slices> vectors;
-  slices = slices.first(std::min(slices.size(), vectors.size()));
-  std::ranges::transform(slices, vectors.begin(), to_iovec<Slice>);
+  std::size_t count = 0;
+  for (std::size_t room = most_bytes; count < std::min(slices.size(), most_slices) && room != 0;) {
+    iovec& vector = vectors[count] = to_iovec(slices[count]);
+    vector.iov_len = std::min(vector.iov_len, room);
+    room -= vector.iov_len;
+    ++count;
+  }
   msghdr message{};
   message.msg_iov = vectors.data();
-  message.msg_iovlen = slices.size();
+  message.msg_iovlen = static_cast<decltype(message.msg_iovlen)>(count);
   return counted(call(&message));
 }
 
@@ -52,10 +43,7 @@ Outcome<OwnedHandle> open_tcp_socket(Address::Family family) {
   if (family != Address::Family::ipv4 && family != Address::Family::ipv6) {
     return std::unexpected(std::errc::address_family_not_supported);
   }
-  const int domain = family == Address::Family::ipv4 ? AF_INET : AF_INET6;
-  const int socket = ::socket(domain, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-  if (socket < 0) return last_error();
-  return OwnedHandle(Handle{socket});
+  return open_socket(family == Address::Family::ipv4 ? AF_INET : AF_INET6, SOCK_STREAM);
 }
 
 Outcome<void> bind(Handle socket, const Address& address) {
@@ -64,7 +52,7 @@ Outcome<void> bind(Handle socket, const Address& address) {
 }
 
 Outcome<void> bind_source(Handle socket, const Address& address) {
-  (void)set_native_option(socket, IPPROTO_IP, IP_BIND_ADDRESS_NO_PORT, 1);
+  put_off_choice_of_port(socket);
   return bind(socket, address);
 }
 
@@ -75,17 +63,16 @@ Outcome<void> listen(Handle socket, int backlog) {
 }
 
 Outcome<Accepted> accept(Handle listener) {
-  NativeAddress remote;
-  int socket = -1;
-  do {
-    socket =
-        ::accept4(number_of(listener), remote.get(), &remote.size, SOCK_NONBLOCK | SOCK_CLOEXEC);
-  } while (socket < 0 && errno == ECONNABORTED);
-  if (socket < 0) return last_error();
-  return Accepted{OwnedHandle(Handle{socket}), remote.to_address()};
+  for (;;) {
+    NativeAddress remote;
+    auto socket = accept_socket(listener, remote.get(), &remote.size);
+    if (socket) return Accepted{std::move(*socket), remote.to_address()};
+    if (socket.error() != std::errc::connection_aborted) return std::unexpected(socket.error());
+  }
 }
 
 Outcome<void> connect(Handle socket, const Address& address) {
+  if (auto going = check_connect_so_far(socket); !going) return going;
   NativeAddress native(address);
   if (::connect(number_of(socket), native.get(), native.size) == 0 || errno == EISCONN) return {};
   if (errno == EINPROGRESS || errno == EALREADY) {
@@ -107,7 +94,7 @@ Outcome<Address> local_address(Handle socket) {
 }
 
 Outcome<std::size_t> receive(Handle socket, MutableBytes into) {
-  return counted(::recv(number_of(socket), into.data(), into.size(), 0));
+  return counted(::recv(number_of(socket), into.data(), std::min(into.size(), most_bytes), 0));
 }
 
 Outcome<std::size_t> receive(Handle socket, std::span<const MutableBytes> into) {
@@ -121,7 +108,8 @@ Outcome<std::size_t> peek(Handle socket) {
 }
 
 Outcome<std::size_t> send(Handle socket, Bytes bytes) {
-  return counted(::send(number_of(socket), bytes.data(), bytes.size(), MSG_NOSIGNAL));
+  return counted(
+      ::send(number_of(socket), bytes.data(), std::min(bytes.size(), most_bytes), MSG_NOSIGNAL));
 }
 
 Outcome<std::size_t> send(Handle socket, std::span<const Bytes> slices) {
@@ -130,7 +118,6 @@ Outcome<std::size_t> send(Handle socket, std::span<const Bytes> slices) {
   });
 }
 
-std::size_t unacknowledged_bytes(Handle socket) { return queue_size(socket, SIOCOUTQ); }
 std::size_t unread_bytes(Handle socket) { return queue_size(socket, FIONREAD); }
 
 Outcome<void> set_option(Handle socket, Option option, int value) {
@@ -143,7 +130,7 @@ Outcome<void> set_option(Handle socket, Option option, int value) {
     case Option::keep_alive:
       return set(SOL_SOCKET, SO_KEEPALIVE);
     case Option::keep_alive_idle_seconds:
-      return set(IPPROTO_TCP, TCP_KEEPIDLE);
+      return set(IPPROTO_TCP, keep_alive_idle_option);
     case Option::keep_alive_interval_seconds:
       return set(IPPROTO_TCP, TCP_KEEPINTVL);
     case Option::keep_alive_probes:
@@ -155,7 +142,7 @@ Outcome<void> set_option(Handle socket, Option option, int value) {
     case Option::reuse_address:
       return set(SOL_SOCKET, SO_REUSEADDR);
     case Option::reuse_port:
-      return set(SOL_SOCKET, SO_REUSEPORT);
+      return set(SOL_SOCKET, share_port_option);
     case Option::ipv6_only:
       return set(IPPROTO_IPV6, IPV6_V6ONLY);
   }

@@ -26,8 +26,12 @@ class Poller {
     /// An error or a hang-up sets both: the next call tells what happened.
     bool readable;
     bool writable;
-    /// A hang-up, an error or urgent data: no event need follow a short read that left something.
+    /// There may be a hang-up, an error or urgent data: no event need follow a short read that left
+    /// something.
     bool irregular;
+    /// An `add` or `modify` that was put off has failed, and the socket is no longer watched. It
+    /// sets the other three. Calling `add` again either works or tells why not.
+    bool dropped = false;
   };
 
   /// No value waits for as long as it takes.
@@ -47,12 +51,14 @@ class Poller {
   [[nodiscard]] virtual bool is_edge_triggered() const noexcept = 0;
 
   /// Starts to watch a socket, and reports it if it is ready already. `token` is any value but the
-  /// largest, and `interest` is not `none`.
+  /// largest, and `interest` is not `none`. A poller may put the change off until the next `wait`.
   virtual Result<void> add(std::intptr_t socket, std::uint64_t token, Interest interest) = 0;
   /// The same, for a socket that is watched already.
   virtual Result<void> modify(std::intptr_t socket, std::uint64_t token, Interest interest) = 0;
   /// Call it before closing the socket. A `wait` that is under way may still report it.
   virtual void remove(std::intptr_t socket) noexcept = 0;
+  /// A cheaper `remove`, for a socket that has no duplicate: it may be reported until it is closed.
+  virtual void forget(std::intptr_t socket) noexcept { remove(socket); }
 
   /// May return early and empty, or leave events for the next call. The events last until the next
   /// call. Throws `std::system_error`.

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "poll/back_ends.hpp"
+#include "sys/dialect.hpp"
 #include "sys/posix.hpp"
 
 namespace netpark::poll {
@@ -22,11 +23,10 @@ namespace {
 class PosixPoll final : public Poller {
  public:
   PosixPoll() {
-    std::array<int, 2> ends{};
-    if (::pipe2(ends.data(), O_CLOEXEC | O_NONBLOCK) != 0) sys::throw_last_error("pipe");
-    wake_reader_ = sys::OwnedHandle(sys::Handle{ends[0]});
-    wake_writer_ = sys::OwnedHandle(sys::Handle{ends[1]});
-    master_.sockets.push_back({.fd = ends[0], .events = POLLIN});
+    auto pipe = sys::open_pipe();
+    if (!pipe) throw std::system_error(std::make_error_code(pipe.error()), "pipe");
+    waker_ = std::move(*pipe);
+    master_.sockets.push_back({.fd = sys::number_of(waker_.reader.get()), .events = POLLIN});
     master_.tokens.push_back(0);
   }
 
@@ -98,7 +98,7 @@ class PosixPoll final : public Poller {
   void wake() noexcept override {
     const char byte = 0;
     [[maybe_unused]] const auto awake_if_full =
-        ::write(sys::number_of(wake_writer_.get()), &byte, 1);
+        ::write(sys::number_of(waker_.writer.get()), &byte, 1);
   }
 
  private:
@@ -115,7 +115,7 @@ class PosixPoll final : public Poller {
   void gather_events() {
     if (polled_.sockets.front().revents != 0) {
       std::array<char, 256> bytes{};
-      while (::read(sys::number_of(wake_reader_.get()), bytes.data(), bytes.size()) > 0) {
+      while (::read(sys::number_of(waker_.reader.get()), bytes.data(), bytes.size()) > 0) {
       }
     }
     for (std::size_t place = 1; place < polled_.sockets.size(); ++place) {
@@ -129,8 +129,7 @@ class PosixPoll final : public Poller {
     }
   }
 
-  sys::OwnedHandle wake_reader_;
-  sys::OwnedHandle wake_writer_;
+  sys::Pipe waker_;
 
   std::mutex mutex_;
   Watched master_;

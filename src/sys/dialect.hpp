@@ -1,0 +1,32 @@
+#pragma once
+
+// What POSIX systems each do in their own way. The `*_posix.cpp` files are written in terms of it,
+// and `dialect_<system>.cpp` provides it.
+
+#include "sys/posix.hpp"
+
+namespace netpark::sys {
+
+/// At the level `IPPROTO_TCP`: the quiet seconds before the first keep-alive probe.
+extern const int keep_alive_idle_option;
+/// At the level `SOL_SOCKET`: share a port, and its traffic where the system can.
+extern const int share_port_option;
+
+struct Pipe {
+  OwnedHandle reader;
+  OwnedHandle writer;
+};
+
+// What these open is non-blocking and closed on exec.
+
+Outcome<OwnedHandle> open_socket(int domain, int type);
+/// The connection has its listener's options.
+Outcome<OwnedHandle> accept_socket(Handle listener, sockaddr* remote, socklen_t* size);
+Outcome<Pipe> open_pipe();
+
+/// Leaves port 0 to be chosen by `connect` rather than by `bind`, where the system can.
+void put_off_choice_of_port(Handle socket);
+/// The error of a `connect` that was under way, if the next `connect` would not give it.
+Outcome<void> check_connect_so_far(Handle socket);
+
+}  // namespace netpark::sys

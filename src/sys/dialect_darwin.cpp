@@ -1,0 +1,58 @@
+#include <fcntl.h>
+#include <netinet/tcp.h>
+#include <unistd.h>
+
+#include <array>
+#include <utility>
+
+#include "sys/dialect.hpp"
+
+namespace netpark::sys {
+namespace {
+
+/// No call here opens a descriptor with these flags, so a `fork` on another thread can come first.
+Outcome<OwnedHandle> with_flags(int number) {
+  auto handle = owned(number);
+  if (!handle) return handle;
+  if (::fcntl(number, F_SETFD, FD_CLOEXEC) != 0) return last_error();
+  if (::fcntl(number, F_SETFL, O_NONBLOCK) != 0) return last_error();
+  return handle;
+}
+
+}  // namespace
+
+const int keep_alive_idle_option = TCP_KEEPALIVE;
+const int share_port_option = SO_REUSEPORT;  // There is none that balances the load.
+
+Outcome<OwnedHandle> open_socket(int domain, int type) {
+  auto socket = with_flags(::socket(domain, type, 0));
+  if (!socket) return socket;
+  // For calls that take no `MSG_NOSIGNAL`. Accepted connections inherit it.
+  const auto quiet = set_native_option(socket->get(), SOL_SOCKET, SO_NOSIGPIPE, 1);
+  if (!quiet) return std::unexpected(quiet.error());
+  return socket;
+}
+
+Outcome<OwnedHandle> accept_socket(Handle listener, sockaddr* remote, socklen_t* size) {
+  auto socket = with_flags(::accept(number_of(listener), remote, size));
+  if (!socket) return socket;
+  // The one option of ours that is not inherited. Setting it fails if the peer has reset already.
+  const int idle = native_option(listener, IPPROTO_TCP, TCP_KEEPALIVE).value_or(0);
+  if (idle != 0) (void)set_native_option(socket->get(), IPPROTO_TCP, TCP_KEEPALIVE, idle);
+  return socket;
+}
+
+Outcome<Pipe> open_pipe() {
+  std::array<int, 2> ends{};
+  if (::pipe(ends.data()) != 0) return last_error();
+  auto reader = with_flags(ends[0]);
+  auto writer = with_flags(ends[1]);
+  if (!reader || !writer) return std::unexpected(reader ? writer.error() : reader.error());
+  return Pipe{std::move(*reader), std::move(*writer)};
+}
+
+std::size_t unacknowledged_bytes(Handle socket) {
+  return static_cast<std::size_t>(native_option(socket, SOL_SOCKET, SO_NWRITE).value_or(0));
+}
+
+}  // namespace netpark::sys
