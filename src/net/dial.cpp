@@ -1,42 +1,62 @@
 #include <netpark/net/dial.hpp>
 
+#include <cstdint>
+#include <optional>
+#include <string>
 #include <utility>
+#include <vector>
 
+#include "base/text.hpp"
 #include "net/connect.hpp"
+#include "net/happy_eyeballs.hpp"
+#include "net/host_name.hpp"
 
 namespace netpark {
 namespace {
 
-using detail::connect;
+using Family = Address::Family;
 
-constexpr Address::Ipv4 ipv4_loopback = {127, 0, 0, 1};
-constexpr Address::Ipv6 ipv6_loopback = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1};
-
-/// If neither works, the error is that of the first one that could be tried.
-Task<Result<Conn>> connect_to_this_host(std::uint16_t port, DialOptions options) {
-  Result<Conn> first = co_await connect(Address(ipv4_loopback, port), options);
-  if (first || first.error() == Errc::cancelled || first.error() == Errc::timeout) co_return first;
-  Result<Conn> second = co_await connect(Address(ipv6_loopback, port), options);
-  const bool tells_more = second || second.error() == Errc::cancelled ||
-                          second.error() == Errc::timeout ||
-                          first.error() == std::errc::address_family_not_supported;
-  co_return tells_more ? std::move(second) : std::move(first);
+std::vector<Family> families_to_try(std::string_view name, const Address& local) {
+  if (local.family() != Family::none) return {local.family()};
+  // `listen("localhost:80")` takes 127.0.0.1, and ::1 may be another program's.
+  if (detail::is_local_name(name)) return {Family::ipv4, Family::ipv6};
+  return {Family::ipv6, Family::ipv4};
 }
 
-Task<Result<Conn>> fail(Error error) { co_return std::unexpected(std::move(error)); }
+Task<Result<Conn>> dial_name(const std::string& name, std::uint16_t port,
+                             const DialOptions& options) {
+  const auto connect = [each = DialOptions{.local = options.local, .socket = options.socket}](
+                           const Address& address) { return detail::connect(address, each); };
+  return detail::race_to_connect({.host = name,
+                                  .port = port,
+                                  .families = families_to_try(name, options.local),
+                                  .resolver = options.resolver,
+                                  .connect = connect});
+}
+
+Task<Result<Conn>> refuse(std::error_code cause, Address text) {
+  co_return std::unexpected(Error(cause, "dial", text));
+}
 
 }  // namespace
 
 Task<Result<Conn>> dial(std::string_view address, const DialOptions& options) {
   const Result<Address> parsed = Address::parse(address);
-  if (!parsed) return fail(Error(parsed.error().code(), "dial", parsed.error().address()));
-  if (address.starts_with("localhost:")) return connect_to_this_host(parsed->port(), options);
-  return dial(*parsed, options);
+  if (parsed && !address.starts_with("localhost:")) return dial(*parsed, options);
+
+  const std::size_t colon = address.rfind(':');
+  const auto port = detail::parse_integer<std::uint16_t>(address.substr(colon + 1));
+  if (!parsed && (parsed.error() != Errc::invalid_host || !port)) {
+    return refuse(parsed.error().code(), parsed.error().address());
+  }
+  const std::optional<std::string> name = detail::parse_host_name(address.substr(0, colon));
+  if (!name || !port) return refuse(Errc::invalid_name, Address::named(address));
+  return dial_name(*name, *port, options);
 }
 
 Task<Result<Conn>> dial(const Address& address, const DialOptions& options) {
-  if (address.is_unspecified()) return connect_to_this_host(address.port(), options);
-  return connect(address, options);
+  if (address.is_unspecified()) return dial_name("localhost", address.port(), options);
+  return detail::connect(address, options);
 }
 
 }  // namespace netpark
