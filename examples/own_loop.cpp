@@ -1,6 +1,7 @@
 // A line server in callback style, on a `Poller` and no runtime: what a task saves you from
 // writing. It answers each line with its length. NETPARK_POLLER chooses the poller.
 
+#include <fcntl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -93,8 +94,9 @@ class Server {
 
   void on_connections() {
     for (;;) {
-      const int socket = ::accept4(listener_, nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC);
+      const int socket = ::accept(listener_, nullptr, nullptr);
       if (socket < 0) break;
+      ::fcntl(socket, F_SETFL, O_NONBLOCK);
       clients_.try_emplace(socket, socket);
       if (!watch(socket)) clients_.erase(socket);
     }

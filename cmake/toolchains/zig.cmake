@@ -13,6 +13,8 @@ foreach(language IN ITEMS C CXX)
   set(CMAKE_${language}_ARCHIVE_APPEND "${CMAKE_${language}_ARCHIVE_CREATE}")
   set(CMAKE_${language}_ARCHIVE_FINISH "")
 endforeach()
+# It also brings back C++98's function `std::unexpected`, which hides C++23's class.
+string(APPEND CMAKE_CXX_FLAGS_INIT " -U_LIBCPP_ENABLE_CXX17_REMOVED_UNEXPECTED_FUNCTIONS")
 set(CMAKE_C_COMPILER "${NETPARK_ZIG}" cc -target ${NETPARK_ZIG_TARGET})
 set(CMAKE_CXX_COMPILER "${NETPARK_ZIG}" c++ -target ${NETPARK_ZIG_TARGET})
 set(CMAKE_INSTALL_NAME_TOOL true CACHE FILEPATH "")  # CMake insists on one for Darwin.
