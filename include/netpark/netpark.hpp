@@ -8,7 +8,10 @@
 #include <netpark/base/bytes.hpp>
 #include <netpark/base/error.hpp>
 #include <netpark/base/log.hpp>
+#include <netpark/io/broadcast.hpp>
+#include <netpark/io/buffered_operations.hpp>
 #include <netpark/io/conn.hpp>
+#include <netpark/io/framing.hpp>
 #include <netpark/io/operations.hpp>
 #include <netpark/io/pipe.hpp>
 #include <netpark/io/socket_options.hpp>

@@ -10,6 +10,7 @@ namespace {
 
 using detail::Endpoint;
 using detail::Stream;
+using detail::stream_of;
 
 template <class Set>
 Result<void> set_option(Endpoint* stream, const char* operation, Set set) {
@@ -31,7 +32,7 @@ Task<Result<void>> drain_and_flush(Conn conn) {
     if (chunk.error() == Errc::eof) break;
     co_return std::unexpected(std::move(chunk.error()));
   }
-  co_return co_await conn.write(Bytes());
+  co_return co_await conn.flush();
 }
 
 Task<Result<void>> finish_within(Conn conn, Deadline limit) {
@@ -42,7 +43,38 @@ Task<Result<void>> finish_within(Conn conn, Deadline limit) {
   co_return finished;
 }
 
+Result<void> try_enqueue(Stream* stream, const detail::Message& message, std::size_t limit) {
+  if (stream == nullptr) return std::unexpected(Error(Errc::closed, "write"));
+  const Stream::Queued queued = stream->enqueue(message, limit);
+  if (queued) return {};
+  const std::error_code cause =
+      queued.refusal != Errc() ? queued.refusal : stream->explain(queued.error);
+  return std::unexpected(Error(cause, "write", stream->address()));
+}
+
 }  // namespace
+
+Stream* detail::stream_of(const Conn& conn) noexcept {
+  return static_cast<Stream*>(conn.stream_.get());
+}
+
+Result<void> Conn::try_write(std::span<const Bytes> pieces, std::size_t limit) const {
+  return try_enqueue(stream_of(*this), detail::Message(pieces), limit);
+}
+
+Result<void> Conn::try_write_frame(const Framing& framing, Bytes payload, std::size_t limit) const {
+  return detail::with_frame(
+      framing, payload,
+      [&](const detail::Message& frame) { return try_enqueue(stream_of(*this), frame, limit); },
+      [this](Errc why) {
+        return Result<void>(std::unexpected(Error(why, "write", remote_address())));
+      });
+}
+
+std::size_t Conn::queued_bytes() const noexcept {
+  Stream* stream = stream_of(*this);
+  return stream != nullptr ? stream->queued_bytes() : 0;
+}
 
 void Conn::set_deadline(Deadline deadline) const noexcept {
   set_read_deadline(deadline);
@@ -58,13 +90,11 @@ void Conn::set_write_deadline(Deadline deadline) const noexcept {
 }
 
 void Conn::close() const noexcept {
-  if (auto* stream = static_cast<Stream*>(stream_.get()))
-    stream->close_for_handle(Endpoint::Closing::gracefully);
+  if (Stream* stream = stream_of(*this)) stream->close_for_handle(Endpoint::Closing::gracefully);
 }
 
 void Conn::abort() const noexcept {
-  if (auto* stream = static_cast<Stream*>(stream_.get()))
-    stream->close_for_handle(Endpoint::Closing::by_reset);
+  if (Stream* stream = stream_of(*this)) stream->close_for_handle(Endpoint::Closing::by_reset);
 }
 
 Result<void> Conn::close_write() const {
@@ -75,8 +105,8 @@ Result<void> Conn::close_write() const {
 Task<Result<void>> Conn::finish(Deadline limit) const { return finish_within(*this, limit); }
 
 Address Conn::local_address() const noexcept {
-  return stream_.get() != nullptr ? static_cast<Stream*>(stream_.get())->local_address()
-                                  : Address();
+  Stream* stream = stream_of(*this);
+  return stream != nullptr ? stream->local_address() : Address();
 }
 
 Address Conn::remote_address() const noexcept {

@@ -3,10 +3,12 @@
 #include <utility>
 
 #include "io/deadline_timer.hpp"
+#include "io/farewell.hpp"
 
 namespace netpark::detail {
 namespace {
 
+using Role = EndpointOperation::Role;
 using Status = poll::Operation::Status;
 
 EndpointOperation* as_operation(QueuedWait* wait) noexcept {
@@ -17,6 +19,11 @@ EndpointOperation* as_operation(QueuedWait* wait) noexcept {
 poll::Direction lane_of(const Wait& operation) noexcept {
   const WaitKind kind = operation.waits_for();
   return kind == WaitKind::write || kind == WaitKind::dial ? poll::outbound : poll::inbound;
+}
+
+/// A deadline is for calls, and not for bytes that a call has handed over.
+bool heeds_deadline(const EndpointOperation& operation) noexcept {
+  return operation.has_task() && operation.role() != Role::farewell;
 }
 
 }  // namespace
@@ -32,15 +39,19 @@ bool Endpoint::submit(Operation& operation) noexcept {
   Lane& lane = lanes_[direction];
   {
     const Locked lock(lock_);
-    const Deadline deadline = lane.deadline.load(std::memory_order_relaxed);
-    if (state_ != State::open || deadline.has_passed()) {
-      operation.set_interruption(state_ != State::open ? Errc::closed : Errc::timeout);
-      return true;
+    const Errc refusal = refusal_locked(direction);
+    if (refusal != Errc()) [[unlikely]] {
+      const bool is_farewell = operation.role() == Role::farewell;
+      if (!is_farewell) operation.set_interruption(refusal);
+      if (!is_farewell || state_ == State::released) return true;
     }
     if (direction == poll::outbound && writing_ != Writing::open && operation.size != 0) {
       return operation.fail(std::errc::broken_pipe);
     }
-    if (!deadline.is_never()) set_timer_locked(operation, deadline.time());
+    const Deadline deadline = lane.deadline.load(std::memory_order_relaxed);
+    if (!deadline.is_never() && heeds_deadline(operation)) {
+      set_timer_locked(operation, deadline.time());
+    }
     lane.operations.push_back(operation);
     if (lane.operations.front() != &operation) return false;
   }
@@ -68,7 +79,7 @@ void Endpoint::restart(Operation& operation) noexcept {
 void Endpoint::conclude(Operation* operation) noexcept {
   do {
     // Once it is complete, only its successor keeps this endpoint alive.
-    std::exchange(operation, retire(*operation))->complete();
+    std::exchange(operation, retire(*operation))->finish();
   } while (operation != nullptr && drive(*operation));
 }
 
@@ -95,9 +106,10 @@ void Endpoint::wind_down_and_unlock() noexcept {
   const bool is_unused =
       !has_writers && lanes_[poll::inbound].operations.empty() && writing_ != Writing::ending_now;
   const bool releases = state_ == State::closing && is_unused;
+  const Closing how = closing_;
   if (releases) state_ = State::released;
   lock_.unlock();
-  if (releases) release(closing_);
+  if (releases) release(how);
 }
 
 void Endpoint::stop_locked(Operation& operation, Errc reason, Stopped& stopped) noexcept {
@@ -106,7 +118,8 @@ void Endpoint::stop_locked(Operation& operation, Errc reason, Stopped& stopped) 
   const poll::Direction direction = lane_of(operation);
   WaitQueue& lane = lanes_[direction].operations;
   if (lane.front() != &operation) {
-    stopped.queued.take(lane, operation);
+    lane.remove(operation);
+    stopped.queued.push_back(operation);
   } else if (withdraw(operation)) {
     stopped.withdrawn[direction] = &operation;
   }
@@ -116,7 +129,7 @@ void Endpoint::complete(Stopped& stopped) noexcept {
   for (Operation* operation : stopped.withdrawn) {
     if (operation != nullptr) on_finished(*operation);
   }
-  stopped.queued.complete_all();
+  while (QueuedWait* operation = stopped.queued.pop_front()) as_operation(operation)->finish();
 }
 
 void Endpoint::interrupt(Operation& operation, Errc reason) noexcept {
@@ -139,6 +152,7 @@ void Endpoint::enforce_deadline(poll::Direction direction, Operation* only) noex
     const bool has_passed = deadline.has_passed();
     while (Operation* operation = as_operation(next)) {
       next = only != nullptr ? nullptr : lane.operations.after(*operation);
+      if (!heeds_deadline(*operation)) continue;
       has_passed ? stop_locked(*operation, Errc::timeout, stopped)
                  : set_timer_locked(*operation, deadline.time());
     }
@@ -156,17 +170,25 @@ void Endpoint::set_timer_locked(Operation& operation, Clock::time_point deadline
 void Endpoint::close(Closing how) noexcept {
   Stopped stopped;
   lock_.lock();
-  if (state_ != State::open) return lock_.unlock();
+  const bool is_news =
+      state_ == State::open || (state_ == State::closing && how == Closing::by_reset);
+  if (!is_news) return lock_.unlock();
+  bool keeps_outbox = false;
   state_ = State::closing;
   closing_ = how;
   for (Lane& lane : lanes_) {
     for (QueuedWait* next = lane.operations.front(); Operation* operation = as_operation(next);) {
       next = lane.operations.after(*operation);
-      stop_locked(*operation, Errc::closed, stopped);
+      if (how == Closing::gracefully && operation->role() == Role::outbox) {
+        keeps_outbox = true;
+      } else {
+        stop_locked(*operation, Errc::closed, stopped);
+      }
     }
   }
   wind_down_and_unlock();
   complete(stopped);
+  if (keeps_outbox) see_outbox_off(*this);
 }
 
 bool Endpoint::close_write() noexcept {

@@ -6,11 +6,13 @@
 // Each direction has a lane of operations. Only the first is with the transport; the rest wait
 // their turn, so writes never interleave. An operation leaves its lane exactly once, and whoever
 // takes it out completes it. The transport is released when the endpoint is closed and both lanes
-// are empty, so a descriptor's number is never reused under an operation.
+// are empty, so a descriptor's number is never reused under an operation. Closing ends every
+// operation but an outbox, whose bytes a write has accepted.
 
 #include <array>
 #include <atomic>
 #include <cstdint>
+#include <system_error>
 
 #include <netpark/base/address.hpp>
 #include <netpark/base/detail/pool.hpp>
@@ -54,6 +56,7 @@ class Endpoint : public pool::Allocated {
   /// Times out the operations of a lane (or `only` that one), or else sets their timers.
   void enforce_deadline(poll::Direction direction, Operation* only) noexcept;
 
+  /// A reset also ends a graceful close that is still sending.
   void close(Closing how) noexcept;
   /// False if it is closed.
   bool close_write() noexcept;
@@ -70,6 +73,10 @@ class Endpoint : public pool::Allocated {
 
   /// The one that errors name.
   [[nodiscard]] virtual const Address& address() const noexcept = 0;
+  /// What an operation's `error` stands for. A transport may know more than `std::errc` can say.
+  [[nodiscard]] virtual std::error_code explain(std::errc error) const noexcept {
+    return std::make_error_code(error);
+  }
 
  protected:
   Endpoint() = default;
@@ -89,7 +96,17 @@ class Endpoint : public pool::Allocated {
   virtual void release(Closing how) noexcept = 0;
   [[nodiscard]] virtual sys::Handle socket() const noexcept { return sys::Handle::none; }
 
-  SpinLock lock_;
+  [[nodiscard]] WaitQueue& lane_locked(poll::Direction direction) noexcept {
+    return lanes_[direction].operations;
+  }
+  [[nodiscard]] bool is_open_locked() const noexcept { return state_ == State::open; }
+  [[nodiscard]] bool is_writing_locked() const noexcept { return writing_ == Writing::open; }
+  /// Why a new operation would fail at once, if it would.
+  [[nodiscard]] Errc refusal_locked(poll::Direction direction) const noexcept {
+    if (state_ != State::open) return Errc::closed;
+    const Deadline deadline = lanes_[direction].deadline.load(std::memory_order_relaxed);
+    return deadline.has_passed() ? Errc::timeout : Errc();
+  }
 
  private:
   enum class State : std::uint8_t { open, closing, released };
@@ -102,7 +119,7 @@ class Endpoint : public pool::Allocated {
 
   /// Operations that were stopped under the lock, and are completed after it.
   struct Stopped {
-    Completions queued;
+    List<QueuedWait> queued;
     std::array<Operation*, 2> withdrawn{};
   };
 
@@ -114,13 +131,17 @@ class Endpoint : public pool::Allocated {
   void set_timer_locked(Operation& operation, Clock::time_point deadline) noexcept;
   void wind_down_and_unlock() noexcept;
 
-  // Guarded by `lock_`, but for the deadlines.
-  State state_ = State::open;
-  Writing writing_ = Writing::open;
-  Closing closing_ = Closing::gracefully;
   std::atomic<std::uint32_t> handles_{1};
   std::atomic<std::uint32_t> references_{1};  // One for each operation, and one for all handles.
+
+  // Guarded by `lock_`, but for the deadlines. The small ones are last, and leave room for more.
   std::array<Lane, 2> lanes_;
+  State state_ : 2 = State::open;
+  Writing writing_ : 2 = Writing::open;
+  Closing closing_ : 1 = Closing::gracefully;
+
+ protected:
+  SpinLock lock_;
 };
 
 }  // namespace netpark::detail

@@ -46,12 +46,11 @@ Result<void> EndpointOperation::io_outcome() const {
 }
 
 std::unexpected<Error> EndpointOperation::failure() const {
-  std::error_code cause = std::make_error_code(error);
-  if (interrupted()) {
-    cause = report_interruption();
-  } else if (status == Status::end_of_stream) {
-    cause = Errc::eof;
-  }
+  if (interrupted()) return failure(report_interruption());
+  return failure(status == Status::end_of_stream ? Errc::eof : endpoint_->explain(error));
+}
+
+std::unexpected<Error> EndpointOperation::failure(std::error_code cause) const {
   return std::unexpected(Error(cause, name_of(waits_for()),
                                endpoint_ != nullptr ? endpoint_->address() : Address(),
                                direction() == poll::outbound ? transferred : 0));

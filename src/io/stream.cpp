@@ -1,11 +1,6 @@
 #include "io/stream.hpp"
 
-#include <utility>
-
 namespace netpark::detail {
-
-using Kind = poll::Operation::Kind;
-using Status = poll::Operation::Status;
 
 Address Stream::local_address_of(sys::Handle open_socket) const noexcept {
   // Both ends of a transport that is not a socket have the same name.
@@ -27,34 +22,22 @@ void Stream::close_for_handle(Closing how) noexcept {
   close(how);
 }
 
+std::uint32_t Stream::progress() noexcept {
+  const Locked lock(lock_);
+  if (has_moved_bytes_.exchange(false, std::memory_order_relaxed)) ++progress_rounds_;
+  auto* write = static_cast<Operation*>(lane_locked(poll::outbound).front());
+  const std::size_t written = write != nullptr ? write->sent_so_far() : 0;
+  return (std::uint32_t{progress_rounds_} << 24) + static_cast<std::uint32_t>(written % 0xFFFFFD);
+}
+
 bool Stream::begin(Operation& operation) noexcept {
-  if (operation.direction() == poll::inbound && peeked_error_ != std::errc()) {
-    return operation.fail(peeked_error_);
-  }
-  const bool has_size = operation.kind != Kind::receive_pooled && operation.kind != Kind::peek &&
-                        operation.kind != Kind::connect;
-  return (has_size && operation.size == 0) || transfer(operation);
+  return operation.waits_for() == WaitKind::read ? begin_read(operation) : begin_write(operation);
 }
 
 bool Stream::is_over(Operation& operation) noexcept {
-  if (operation.direction() == poll::outbound) {
-    has_written_ = has_written_ || operation.transferred != 0;
-    return true;
-  }
-  if (operation.status == Status::end_of_stream) has_seen_end_ = true;
-  if (operation.kind != Kind::peek) return true;
-  const bool may_pass = operation.error == std::errc::not_enough_memory ||
-                        operation.error == std::errc::no_space_on_device ||
-                        operation.error == std::errc::too_many_files_open;
-  if (operation.status == Status::failed && !may_pass) peeked_error_ = operation.error;
-
-  // A read in a `select` takes its bytes only once it has won. They are still there, since it has
-  // not left the front of its lane.
-  if (operation.after_peek == Kind::peek || operation.status != Status::succeeded) return true;
-  if (!operation.claim()) return true;
-  operation.kind = std::exchange(operation.after_peek, Kind::peek);
-  operation.transferred = 0;
-  return false;
+  if (operation.transferred != 0) has_moved_bytes_.store(true, std::memory_order_relaxed);
+  return operation.waits_for() == WaitKind::read ? is_read_over(operation)
+                                                 : is_write_over(operation);
 }
 
 }  // namespace netpark::detail

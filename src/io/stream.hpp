@@ -1,28 +1,72 @@
 #pragma once
 
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <system_error>
 
 #include <netpark/base/address.hpp>
+#include <netpark/io/buffered_operations.hpp>
+#include <netpark/io/conn.hpp>
 
 #include "io/endpoint.hpp"
+#include "io/inbox.hpp"
+#include "io/outbox.hpp"
 
 namespace netpark::detail {
 
-/// What a `Conn` is a handle to. A transport moves its bytes.
+/// What a `Conn` is a handle to. It buffers, and a transport moves its bytes.
+///
+/// Its reading half is in stream_reading.cpp, and its writing half in stream_writing.cpp.
 class Stream : public Endpoint {
  public:
+  /// The outcome of adding to the outbox. With neither cause, it has worked.
+  struct Queued {
+    explicit operator bool() const noexcept { return refusal == Errc() && error == std::errc(); }
+
+    Errc refusal{};
+    std::errc error{};
+  };
+
+  /// What a broadcast does about a member whose backlog is past its limit.
+  enum class Overflow : std::uint8_t { refuse, drop_enough, drop_all };
+
+  struct Shared {
+    Queued queued;
+    std::size_t dropped = 0;
+    Outbox* to_start = nullptr;  // The caller must defer it.
+  };
+
   [[nodiscard]] const Address& address() const noexcept final { return remote_; }
   /// It is asked of the socket, which spares every connection the room for it.
   [[nodiscard]] Address local_address() noexcept;
   /// `close`, for a handle that may still be asked for the local address afterwards.
   void close_for_handle(Closing how) noexcept;
+  /// Differs from its last value if bytes have moved since, either way. It has one caller.
+  [[nodiscard]] virtual std::uint32_t progress() noexcept;
+
+  /// Finishes `read` if its frame is in the inbox, and no other read is before it.
+  bool try_read_frame(FrameRead& read) noexcept;
+
+  /// Each queues all or nothing, unless the outbox holds `limit` bytes, and never waits.
+  Queued enqueue(const Message& message, std::size_t limit) noexcept;
+  Queued enqueue(Parcel& parcel, std::size_t limit) noexcept;
+  /// It ignores the deadline, and counts against `limit` only what waits behind the first buffer.
+  Shared share(const Buffer& message, Parcel::Source source, std::size_t limit,
+               Overflow overflow) noexcept;
+  [[nodiscard]] std::size_t queued_bytes() noexcept;
+
+  /// A larger message is copied before the lock is taken, or not at all.
+  static constexpr std::size_t largest_copy_under_lock = std::size_t{4} * 1024;
 
  protected:
   explicit Stream(const Address& remote) noexcept : remote_(remote) {}
 
   /// `begin`, for an operation that has something to move.
   virtual bool transfer(Operation& operation) noexcept = 0;
+  /// `begin`, for an empty write: a transport that holds bytes back waits for them here.
+  virtual bool flush(Operation& /*barrier*/) noexcept { return true; }
 
   /// For `release`.
   [[nodiscard]] bool has_written() const noexcept { return has_written_; }
@@ -33,16 +77,50 @@ class Stream : public Endpoint {
     Address address;
   };
 
+  /// An error that stays. A byte holds every `std::errc`.
+  class LastingError {
+   public:
+    explicit operator bool() const noexcept { return value_ != 0; }
+    [[nodiscard]] std::errc get() const noexcept { return static_cast<std::errc>(value_); }
+    void set(std::errc error) noexcept { value_ = static_cast<std::uint8_t>(error); }
+
+   private:
+    std::uint8_t value_ = 0;
+  };
+
   [[nodiscard]] Address local_address_of(sys::Handle open_socket) const noexcept;
   bool begin(Operation& operation) noexcept final;
   bool is_over(Operation& operation) noexcept final;
 
-  Address remote_;
-  std::unique_ptr<KeptAddress> local_at_close_;
-  // Each is for the first operation of one lane.
-  std::errc peeked_error_{};  // The system reports an error once, even to a peek.
+  bool begin_read(Operation& read) noexcept;
+  bool is_read_over(Operation& read) noexcept;
+  bool begin_frame(FrameRead& read) noexcept;
+  bool is_frame_over(FrameRead& read) noexcept;
+  void note_outcome(const Operation& read, bool may_go_unseen) noexcept;
+  void drop_inbox_if_empty() noexcept;
+
+  bool begin_write(Operation& write) noexcept;
+  bool is_write_over(Operation& write) noexcept;
+  bool admit(QueuedWrite& write) noexcept;
+  [[nodiscard]] Queued check_writable_locked() const noexcept;
+  [[nodiscard]] std::size_t backlog_locked() noexcept;
+  template <class Fill>
+  Queued enqueue_with(std::size_t limit, Fill fill) noexcept;
+  template <class Fill>
+  Outbox* fill_outbox_locked(Fill fill);
+
+  // The first operation of the read lane's; while there is none, `lock_` guards them.
+  LastingError read_error_;  // The system reports an error once, even to a peek.
   bool has_seen_end_ = false;
+  // The first operation of the write lane's.
+  LastingError write_error_;  // Of an outbox, which has nobody to tell. Written under `lock_`.
   bool has_written_ = false;
+  std::atomic<bool> has_moved_bytes_{false};
+  std::uint8_t progress_rounds_ = 0;
+
+  Address remote_;
+  std::unique_ptr<Inbox> inbox_;  // The read lane's too. Null while it would be empty.
+  std::unique_ptr<KeptAddress> local_at_close_;
 };
 
 }  // namespace netpark::detail

@@ -3,7 +3,8 @@
 namespace netpark::poll {
 
 bool Operation::advance(std::size_t count) noexcept {
-  transferred += count;
+  // A server looks at it from another thread, to tell a slow connection from an idle one.
+  std::atomic_ref(transferred).store(transferred + count, std::memory_order_relaxed);
   if (kind == Kind::send) {
     target = items<std::byte>().subspan(count).data();
     size -= count;

@@ -101,9 +101,9 @@ Worker& Scheduler::next_in_turn() noexcept {
   return *workers_[turn_.fetch_add(1, std::memory_order_relaxed) % workers_.size()];
 }
 
-poll::Driver& Scheduler::driver_for(const TaskRecord& task) noexcept {
+poll::Driver& Scheduler::driver_for(bool bound) noexcept {
   Worker* const here = this_thread.scheduler == this ? this_thread.worker : nullptr;
-  if (here != nullptr && (task.bound || !shares_tasks())) return here->driver();
+  if (here != nullptr && (bound || !shares_tasks())) return here->driver();
 
   // A connection's task follows its events, so this is what spreads connections over the workers.
   poll::Driver& other = next_in_turn().driver();

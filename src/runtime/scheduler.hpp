@@ -54,8 +54,8 @@ class Scheduler final : public ListNode<Scheduler>, private Sleeper {
       misuse("a task was started on a netpark::Runtime that has shut down");
     }
   }
-  /// The driver that a descriptor joins when `task` is the first to use it.
-  poll::Driver& driver_for(const TaskRecord& task) noexcept;
+  /// The driver that a descriptor joins on its first use, by a task that may be `bound`.
+  poll::Driver& driver_for(bool bound) noexcept;
 
   void serve_on_caller();
   void drain() noexcept;

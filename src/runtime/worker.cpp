@@ -17,6 +17,9 @@ using std::chrono::steady_clock;
 /// How long a busy worker goes without asking the kernel for events.
 constexpr std::chrono::microseconds poll_interval{100};
 
+/// An outbox that waits for a later batch can still grow, and reads get their turn in between.
+constexpr int most_deferred_per_batch = 128;
+
 void deliver_all(poll::Operations finished) noexcept {
   while (poll::Operation* operation = finished.pop_front()) IoWait::deliver(*operation);
 }
@@ -40,7 +43,10 @@ void Worker::stand_in(WorkerThread& spare) {
   scheduler_.close_if_drained();  // Its stuck task may have been the last.
 }
 
-void Worker::retire() noexcept { deliver_all(driver_.retire()); }
+void Worker::retire() noexcept {
+  deliver_all(std::move(deferred_));
+  deliver_all(driver_.retire());
+}
 
 bool Worker::serve(WorkerThread& self) {
   const ContextScope context({.home = home_.get(),
@@ -56,6 +62,7 @@ bool Worker::serve(WorkerThread& self) {
   now_ = steady_clock::now();
   for (;;) {
     home_->fire_timers(scheduler_.virtual_now() != nullptr ? Clock::now() : now_);
+    if (has_deferred_.load(std::memory_order_relaxed)) deliver_deferred();
     if (driver_.has_work()) {
       deliver_all(driver_.collect());
       now_ = steady_clock::now();
@@ -73,7 +80,8 @@ bool Worker::serve(WorkerThread& self) {
     }
 
     if (home_->population() == 0) scheduler_.close_if_drained();
-    if (is_founder ? scheduler_.is_closed() : hand_back()) return is_founder;
+    const bool is_done = scheduler_.is_closed() && !has_deferred_.load(std::memory_order_relaxed);
+    if (is_founder ? is_done : hand_back()) return is_founder;
     trim_pool();
     if (!has_work(is_founder) && !steal()) {
       idle(is_founder);
@@ -129,7 +137,8 @@ void Worker::account(Progress progress, std::chrono::nanoseconds elapsed) noexce
 }
 
 bool Worker::has_work(bool is_founder) const noexcept {
-  return driver_.has_work() || home_->queue().has_task(is_founder);
+  return driver_.has_work() || has_deferred_.load(std::memory_order_relaxed) ||
+         home_->queue().has_task(is_founder);
 }
 
 void Worker::poll(poll::Timeout timeout) {
@@ -197,6 +206,29 @@ bool Worker::try_batch(poll::Operation& operation) noexcept {
   if (holder_ != this_thread.worker_thread) return false;
   driver_.start(operation);
   return true;
+}
+
+void Worker::defer(poll::Operations operations) noexcept {
+  {
+    const BiasedLock::Guard lock(home_->lock());
+    deferred_.append(std::move(operations));
+    has_deferred_.store(true, std::memory_order_relaxed);
+    if (holder_ == this_thread.worker_thread) return;
+  }
+  home_->interrupt();
+}
+
+void Worker::deliver_deferred() noexcept {
+  for (int count = 0; count < most_deferred_per_batch; ++count) {
+    poll::Operation* operation = nullptr;
+    {
+      const BiasedLock::Guard lock(home_->lock());
+      operation = deferred_.pop_front();
+      has_deferred_.store(!deferred_.empty(), std::memory_order_relaxed);
+    }
+    if (operation == nullptr) return;
+    IoWait::deliver(*operation);
+  }
 }
 
 void Worker::note_origin(const Origin& origin) noexcept {

@@ -56,6 +56,8 @@ class Worker final : private Sleeper {
 
   /// Puts `operation` in the next batch, if the calling thread still holds this worker.
   bool try_batch(poll::Operation& operation) noexcept;
+  /// Delivers them before a coming batch, in order. For any thread of this runtime.
+  void defer(poll::Operations operations) noexcept;
   /// Corrects what the monitor would log of the calling thread's task.
   void note_origin(const Origin& origin) noexcept;
 
@@ -92,6 +94,7 @@ class Worker final : private Sleeper {
   /// No value if the thread has lost the worker.
   std::optional<Progress> run_tasks(WorkerThread& self, unsigned most) noexcept;
   void account(Progress progress, std::chrono::nanoseconds elapsed) noexcept;
+  void deliver_deferred() noexcept;
   void poll(poll::Timeout timeout);
   bool steal() noexcept;
   void idle(bool is_founder);
@@ -119,6 +122,8 @@ class Worker final : private Sleeper {
   unsigned displaced_ = 0;  // Threads that lost the worker, and are still in their task.
   Origin running_;          // Only if the monitor logs.
   std::atomic<bool> founder_is_back_{false};
+  poll::Operations deferred_;
+  std::atomic<bool> has_deferred_{false};
 
   // The holder's, in the runtime.
   Pacer pacer_;

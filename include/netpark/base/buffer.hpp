@@ -10,6 +10,9 @@
 #include <netpark/base/bytes.hpp>
 
 namespace netpark {
+namespace detail {
+struct BufferTail;
+}
 
 /// Bytes in pooled memory. Copies and slices share the memory, and the last of them returns it,
 /// from any thread.
@@ -43,6 +46,10 @@ class Buffer {
   [[nodiscard]] std::byte* data() noexcept { return first(); }
   [[nodiscard]] const std::byte* data() const noexcept { return first(); }
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
+  /// How much memory it keeps alive.
+  [[nodiscard]] std::size_t capacity() const noexcept {
+    return block_ == nullptr ? 0 : block_->size - sizeof(Block);
+  }
   [[nodiscard]] bool empty() const noexcept { return size_ == 0; }
   [[nodiscard]] std::byte* begin() noexcept { return first(); }
   [[nodiscard]] std::byte* end() noexcept { return first() + size_; }
@@ -64,6 +71,8 @@ class Buffer {
   void shrink_to(std::size_t count);
 
  private:
+  friend struct detail::BufferTail;
+
   struct alignas(16) Block {
     std::atomic<std::uint32_t> owners;
     std::uint32_t size;  // Of the whole block, this header included.

@@ -4,13 +4,17 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <span>
+#include <string_view>
 #include <utility>
 
 #include <netpark/base/address.hpp>
 #include <netpark/base/buffer.hpp>
 #include <netpark/base/bytes.hpp>
 #include <netpark/base/error.hpp>
+#include <netpark/io/buffered_operations.hpp>
 #include <netpark/io/detail/endpoint_operation.hpp>
+#include <netpark/io/framing.hpp>
 #include <netpark/io/operations.hpp>
 #include <netpark/io/socket_options.hpp>
 #include <netpark/runtime/clock.hpp>
@@ -18,7 +22,16 @@
 
 namespace netpark {
 
-/// A two-way stream of bytes, over TCP or in memory. Copies of the handle share it, and the last
+class Conn;
+
+namespace detail {
+Stream* stream_of(const Conn& conn) noexcept;
+}
+
+/// The outbox's high-water mark: once it holds this many bytes, queued writes wait.
+inline constexpr std::size_t outbox_limit = std::size_t{256} << 10;
+
+/// A two-way stream of bytes, over any transport. Copies of the handle share it, and the last
 /// one closes it; one that is default-made or moved from acts as closed.
 ///
 /// Any task or thread may call any method, at any time. A reader and a writer never hold each
@@ -49,9 +62,36 @@ class Conn {
   /// Waits until there is a byte to read, and leaves it. Fails where a read would.
   ReadableOperation readable() const noexcept { return ReadableOperation(stream_.get()); }
 
+  // Buffered reads. What they receive beyond their need is there for the next read, of any kind.
+  // A stream that ends inside what they need is `unexpected_eof`. A failed one has consumed
+  // nothing.
+
+  /// The next frame's payload. Fails with `frame_too_large` or `invalid_frame` as soon as that is
+  /// plain. A temporary framing is moved in, and a variable is borrowed.
+  template <detail::FramingArgument Format>
+  ReadFrameOperation<Format> read_frame(Format&& framing) const {
+    return {stream_.get(), std::forward<Format>(framing), detail::Cut::payload};
+  }
+
+  ReadFrameOperation<FixedSize> read_exact(std::size_t size) const {
+    return read_frame(FixedSize(size));
+  }
+  ReadExactIntoOperation read_exact(MutableBytes into) const { return {stream_.get(), into}; }
+
+  /// All up to the next `delimiter`, and that too. Fails with `frame_too_large` if more than
+  /// `limit` bytes come before it.
+  ReadFrameOperation<Delimited> read_until(std::string_view delimiter,
+                                           std::size_t limit = default_frame_limit) const {
+    return {stream_.get(), Delimited(delimiter, limit), detail::Cut::whole_frame};
+  }
+
+  /// A copy of the next `size` bytes, which stay unread.
+  ReadFrameOperation<FixedSize> peek(std::size_t size) const {
+    return {stream_.get(), FixedSize(size), detail::Cut::copy_and_leave};
+  }
+
   /// Returns once all the bytes are handed over; they must last until then. An error carries the
-  /// count that was. It never raises SIGPIPE. An empty write only waits for those before it, even
-  /// after `close_write`.
+  /// count that was. It never raises SIGPIPE.
   WriteOperation write(Bytes bytes) const noexcept { return {stream_.get(), bytes}; }
 
   /// The same, for several pieces as one write.
@@ -63,13 +103,56 @@ class Conn {
     return write<std::initializer_list<Bytes>&>(pieces);
   }
 
+  // Queued writes. Each puts a whole message in the outbox, or none of it. The outbox is sent when
+  // the worker's turn ends, so what a task writes without waiting shares a system call. They wait
+  // only while it is full; if sending fails, later writes give the error.
+
+  /// Borrowed bytes are copied. A `Buffer` that is moved in is not, and must not change again.
+  EnqueueOperation enqueue(Bytes bytes) const noexcept { return {stream_.get(), bytes}; }
+  EnqueueOperation enqueue(Buffer&& bytes) const noexcept {
+    return {stream_.get(), std::move(bytes)};
+  }
+  template <detail::RangeOf<Bytes> Pieces>
+  EnqueueOperation enqueue(Pieces&& pieces) const {
+    return {stream_.get(), pieces};
+  }
+  EnqueueOperation enqueue(std::initializer_list<Bytes> pieces) const {
+    return enqueue<std::initializer_list<Bytes>&>(pieces);
+  }
+
+  /// Queues the frame around `payload`. Fails with `frame_too_large` or `invalid_frame` for one
+  /// that the peer could not read back, such as a line with a line break.
+  template <detail::FramingArgument Format>
+  WriteFrameOperation<Format> write_frame(Format&& framing, Bytes payload) const {
+    return {stream_.get(), std::forward<Format>(framing), payload};
+  }
+  template <detail::FramingArgument Format>
+  WriteFrameOperation<Format> write_frame(Format&& framing, Buffer&& payload) const {
+    return {stream_.get(), std::forward<Format>(framing), std::move(payload)};
+  }
+
+  /// These never wait: they fail with `outbox_full` if the outbox holds `limit` bytes.
+  Result<void> try_write(Bytes bytes, std::size_t limit = outbox_limit) const {
+    return try_write(std::span(&bytes, 1), limit);
+  }
+  Result<void> try_write(std::span<const Bytes> pieces, std::size_t limit = outbox_limit) const;
+  Result<void> try_write_frame(const Framing& framing, Bytes payload,
+                               std::size_t limit = outbox_limit) const;
+
+  /// Waits until all earlier writes are handed over, even after `close_write`. Nothing needs it to
+  /// be sent.
+  WriteOperation flush() const noexcept { return write(Bytes()); }
+  /// How many bytes are in the outbox.
+  [[nodiscard]] std::size_t queued_bytes() const noexcept;
+
   /// From that time on, pending and future calls fail with `timeout`. It can be moved, or cleared
   /// with `{}`, and the connection is then as usable as before.
   void set_deadline(Deadline deadline) const noexcept;
   void set_read_deadline(Deadline deadline) const noexcept;
   void set_write_deadline(Deadline deadline) const noexcept;
 
-  /// Ends every wait with `closed`. Bytes that a write handed over are still sent.
+  /// Ends every wait with `closed`. Bytes that a write accepted are still sent: the outbox gets
+  /// 5 seconds for that, which no cancellation cuts short.
   void close() const noexcept;
   /// Closes, discards what has not been sent, and resets the connection.
   void abort() const noexcept;
@@ -98,6 +181,8 @@ class Conn {
   friend bool operator==(const Conn&, const Conn&) = default;
 
  private:
+  friend detail::Stream* detail::stream_of(const Conn& conn) noexcept;
+
   detail::EndpointHandle stream_;
 };
 

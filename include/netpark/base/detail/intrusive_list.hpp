@@ -101,6 +101,12 @@ class Queue {
     tail_ = &item;
   }
 
+  void append(Queue&& other) noexcept {
+    if (other.empty()) return;
+    (head_ == nullptr ? head_ : tail_->next_in_queue) = std::exchange(other.head_, nullptr);
+    tail_ = other.tail_;
+  }
+
   T* pop_front() noexcept {
     T* item = head_;
     if (item != nullptr) head_ = item->next_in_queue;

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <system_error>
 #include <utility>
 
 #include <netpark/base/error.hpp>
@@ -40,9 +42,18 @@ class EndpointHandle {
 /// A read, write, accept or connect. It keeps its endpoint's memory alive, but not open.
 class EndpointOperation : public IoWait {
  public:
-  bool start() noexcept final;
+  enum class Role : std::uint8_t {
+    direct,  ///< It goes to the transport as it is.
+    frame_read,
+    queued_write,
+    outbox,
+    farewell,  ///< It waits for the outbox of a closed endpoint.
+  };
+
+  bool start() noexcept override;
   void cancel(Errc reason) noexcept final;
 
+  [[nodiscard]] virtual Role role() const noexcept { return Role::direct; }
   [[nodiscard]] Endpoint& endpoint() const noexcept { return *endpoint_; }
 
  protected:
@@ -52,10 +63,12 @@ class EndpointOperation : public IoWait {
   EndpointOperation(EndpointOperation&& other) noexcept;
   ~EndpointOperation();
 
+  [[nodiscard]] bool has_endpoint() const noexcept { return endpoint_ != nullptr; }
   [[nodiscard]] bool succeeded() const noexcept {
     return !interrupted() && status == Status::succeeded;
   }
   [[nodiscard]] std::unexpected<Error> failure() const;
+  [[nodiscard]] std::unexpected<Error> failure(std::error_code cause) const;
   [[nodiscard]] Result<void> io_outcome() const;
 
  private:
@@ -63,6 +76,8 @@ class EndpointOperation : public IoWait {
   class DeadlineTimer;
 
   void on_io_finished() noexcept final;
+  /// It has left its lane, after `submit` said that it would. One with no task overrides this.
+  virtual void finish() noexcept { complete(); }
 
   Endpoint* endpoint_;
   DeadlineTimer* timer_ = nullptr;  // Only an operation that meets a deadline has one.

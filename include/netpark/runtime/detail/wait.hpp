@@ -79,6 +79,8 @@ class Wait {
   }
 
   void attach_to(TaskRecord& task) noexcept { task_ = &task; }
+  /// False for I/O that the library does by itself.
+  [[nodiscard]] bool has_task() const noexcept { return in_select_ || task_ != nullptr; }
   [[nodiscard]] TaskRecord& task() const noexcept;
   [[nodiscard]] WaitKind waits_for() const noexcept { return kind_; }
 

@@ -18,6 +18,7 @@ class WaitQueue {
  public:
   [[nodiscard]] bool empty() const noexcept { return waits_.empty(); }
   [[nodiscard]] QueuedWait* front() const noexcept { return waits_.front(); }
+  [[nodiscard]] QueuedWait* back() const noexcept { return waits_.back(); }
   [[nodiscard]] QueuedWait* after(const QueuedWait& wait) const noexcept {
     return waits_.after(wait);
   }
@@ -26,6 +27,11 @@ class WaitQueue {
 
   void push_back(QueuedWait& wait) noexcept {
     waits_.push_back(wait);
+    wait.queued_ = true;
+  }
+
+  void push_front(QueuedWait& wait) noexcept {
+    waits_.push_front(wait);
     wait.queued_ = true;
   }
 

@@ -1,0 +1,139 @@
+#pragma once
+
+// What `Conn`'s buffered reads and queued writes return. Await them; there is no need to name them.
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+#include <utility>
+
+#include <netpark/base/buffer.hpp>
+#include <netpark/base/bytes.hpp>
+#include <netpark/base/error.hpp>
+#include <netpark/io/detail/endpoint_operation.hpp>
+#include <netpark/io/framing.hpp>
+#include <netpark/io/operations.hpp>
+
+namespace netpark {
+namespace detail {
+
+class Parcel;
+class Stream;
+
+template <class T>
+concept FramingArgument = std::derived_from<std::remove_cvref_t<T>, Framing>;
+
+/// What a read makes of the frame that it has found.
+enum class Cut : std::uint8_t { payload, whole_frame, copy_and_leave };
+
+/// A read that goes through the connection's inbox.
+class FrameRead : public EndpointOperation {
+ public:
+  static constexpr bool selectable = true;
+
+  bool await_ready() noexcept { return may_skip_waiting() && try_now(); }
+  bool try_now() noexcept final;
+  Result<Buffer> await_resume();
+
+ protected:
+  FrameRead(Endpoint* from, Cut cut) noexcept
+      : EndpointOperation(from, WaitKind::read, Kind::peek), cut_(cut) {}
+  FrameRead(FrameRead&&) noexcept = default;
+  ~FrameRead() = default;
+
+ private:
+  friend class Stream;
+
+  [[nodiscard]] Role role() const noexcept final { return Role::frame_read; }
+  [[nodiscard]] virtual const Framing& framing() const noexcept = 0;
+
+  Cut cut_;
+  Errc refusal_{};
+  bool has_scanned_ = false;
+};
+
+/// A write that goes through the connection's outbox. It waits in the lane only if that is full.
+class QueuedWrite : public EndpointOperation {
+ public:
+  bool await_ready() noexcept { return may_skip_waiting() && offer(); }
+  bool start() noexcept final;
+  Result<void> await_resume() const;
+
+ protected:
+  QueuedWrite(Endpoint* to, Bytes bytes) noexcept
+      : EndpointOperation(to, WaitKind::write, Kind::send, bytes.data(), bytes.size()) {}
+  QueuedWrite(Endpoint* to, Buffer&& owned) noexcept : QueuedWrite(to, Bytes(owned)) {
+    buffer = std::move(owned);
+  }
+  QueuedWrite(QueuedWrite&& other) noexcept : EndpointOperation(std::move(other)) {}
+  ~QueuedWrite() {
+    if (parcel_ != nullptr) discard_parcel();
+  }
+
+ private:
+  friend class Stream;
+
+  [[nodiscard]] Role role() const noexcept final { return Role::queued_write; }
+  [[nodiscard]] virtual const Framing* framing() const noexcept { return nullptr; }
+  /// True if it has finished. Otherwise the message is now in `parcel_`.
+  bool offer() noexcept;
+  void discard_parcel() noexcept;
+
+  Parcel* parcel_ = nullptr;
+  Errc refusal_{};
+};
+
+}  // namespace detail
+
+/// `Held` is a framing, or a reference to one.
+template <class Held>
+class [[nodiscard]] ReadFrameOperation : public detail::FrameRead {
+ public:
+  ReadFrameOperation(detail::Endpoint* from, Held&& framing, detail::Cut cut)
+      : FrameRead(from, cut), framing_(std::forward<Held>(framing)) {}
+
+ private:
+  [[nodiscard]] const Framing& framing() const noexcept final { return framing_; }
+
+  Held framing_;
+};
+
+class [[nodiscard]] ReadExactIntoOperation final : public ReadFrameOperation<FixedSize> {
+ public:
+  ReadExactIntoOperation(detail::Endpoint* from, MutableBytes into)
+      : ReadFrameOperation(from, FixedSize(into.size()), detail::Cut::payload),
+        into_(into.data()) {}
+
+  Result<void> await_resume();
+
+ private:
+  std::byte* into_;
+};
+
+class [[nodiscard]] EnqueueOperation final : public detail::QueuedWrite {
+ public:
+  EnqueueOperation(detail::Endpoint* to, Bytes bytes) noexcept : QueuedWrite(to, bytes) {}
+  EnqueueOperation(detail::Endpoint* to, Buffer&& bytes) noexcept
+      : QueuedWrite(to, std::move(bytes)) {}
+  template <detail::RangeOf<Bytes> Pieces>
+  EnqueueOperation(detail::Endpoint* to, Pieces& pieces) : QueuedWrite(to, Bytes()) {
+    kind = Kind::send_slices;
+    detail::copy_slices<Bytes>(*this, pieces);
+  }
+};
+
+template <class Held>
+class [[nodiscard]] WriteFrameOperation final : public detail::QueuedWrite {
+ public:
+  template <class Payload>
+  WriteFrameOperation(detail::Endpoint* to, Held&& framing, Payload&& payload)
+      : QueuedWrite(to, std::forward<Payload>(payload)), framing_(std::forward<Held>(framing)) {}
+
+ private:
+  [[nodiscard]] const Framing* framing() const noexcept override { return &framing_; }
+
+  Held framing_;
+};
+
+}  // namespace netpark

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include <netpark/base/buffer.hpp>
+
+namespace netpark::detail {
+
+/// The part of a buffer's block that lies past its end. Only one holder of a block may use it.
+struct BufferTail {
+  [[nodiscard]] static std::size_t room(const Buffer& buffer) noexcept {
+    return buffer.block_ != nullptr ? buffer.capacity() - buffer.offset_ - buffer.size_ : 0;
+  }
+
+  /// `count` is at most `room`.
+  static void extend(Buffer& buffer, std::size_t count) noexcept {
+    buffer.size_ += static_cast<std::uint32_t>(count);
+  }
+
+  /// Whether `next` starts where `buffer` ends, in the same block.
+  [[nodiscard]] static bool adjoins(const Buffer& buffer, const Buffer& next) noexcept {
+    return buffer.block_ == next.block_ && buffer.offset_ + buffer.size_ == next.offset_;
+  }
+
+  /// An empty buffer with at least that much room.
+  [[nodiscard]] static Buffer with_room(std::size_t size) {
+    Buffer buffer(size);
+    buffer.size_ = 0;
+    return buffer;
+  }
+};
+
+}  // namespace netpark::detail

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include <netpark/base/buffer.hpp>
+#include <netpark/base/detail/pool.hpp>
+
+#include "base/buffer_tail.hpp"
+#include "io/message.hpp"
+
+namespace netpark::detail {
+
+/// Bytes on their way out, as a list of buffers that it owns or shares. A method that throws has
+/// changed nothing.
+class Parcel : public pool::Allocated {
+ public:
+  /// Marks the messages of one sender, who may take them back before they go.
+  using Source = const void*;
+
+  Parcel() = default;
+  /// Copies `message`, but for a piece that is all of `owned`, which it takes.
+  Parcel(const Message& message, Buffer owned);
+  Parcel(const Parcel&) = delete;
+  Parcel& operator=(const Parcel&) = delete;
+  ~Parcel() { clear(); }
+
+  [[nodiscard]] bool empty() const noexcept { return first_ == nullptr; }
+  [[nodiscard]] std::size_t size() const noexcept { return size_; }
+  [[nodiscard]] std::size_t first_buffer_size() const noexcept {
+    return empty() ? 0 : first_->bytes.size();
+  }
+
+  /// Copies a small message to behind the last, in the same block if there is room.
+  void append(const Message& message) {
+    if (message.size() > room_) add_room(message.size());
+    message.copy_to(last_->bytes.end());
+    BufferTail::extend(last_->bytes, message.size());
+    room_ -= message.size();
+    size_ += message.size();
+  }
+  void append(Parcel&& other) noexcept;
+  void share(const Buffer& message, Source source);
+
+  /// Fills `views` with its first buffers, and returns how many. They stay put until `consume`.
+  std::size_t lend(std::span<Bytes> views) noexcept;
+  void consume(std::size_t count) noexcept;
+  /// Removes whole messages of `source` that are not lent, the oldest first, until `enough` bytes
+  /// are gone. Returns how many messages.
+  std::size_t take_back(Source source, std::size_t enough) noexcept;
+  void clear() noexcept;
+
+ private:
+  struct Link : pool::Allocated {
+    Link(Buffer contents, Source sender) noexcept : bytes(std::move(contents)), source(sender) {}
+
+    Buffer bytes;
+    Source source;
+    Link* next = nullptr;
+  };
+
+  void add(Buffer bytes, Source source = nullptr);
+  void add_room(std::size_t at_least);
+
+  Link* first_ = nullptr;
+  Link* last_ = nullptr;
+  std::size_t size_ = 0;
+  std::size_t room_ = 0;  // Past the last buffer, if that is its own.
+};
+
+}  // namespace netpark::detail

@@ -1,0 +1,118 @@
+// Plain reads take from the inbox first. A framed read moves bytes from the transport to the inbox
+// until its frame is there, and only then takes any; so one that fails has consumed nothing.
+
+#include <new>
+#include <utility>
+
+#include "io/stream.hpp"
+
+namespace netpark::detail {
+namespace {
+
+using Kind = poll::Operation::Kind;
+using Role = EndpointOperation::Role;
+using Status = poll::Operation::Status;
+
+/// These come from the poller or the allocator, and say nothing of the connection.
+bool may_pass(std::errc error) noexcept {
+  return error == std::errc::not_enough_memory || error == std::errc::no_space_on_device ||
+         error == std::errc::too_many_files_open;
+}
+
+}  // namespace
+
+void Stream::drop_inbox_if_empty() noexcept {
+  if (inbox_ && inbox_->empty()) inbox_.reset();
+}
+
+void Stream::note_outcome(const Operation& read, bool may_go_unseen) noexcept {
+  if (read.status == Status::end_of_stream) has_seen_end_ = true;
+  if (may_go_unseen && read.status == Status::failed && !may_pass(read.error)) {
+    read_error_.set(read.error);
+  }
+}
+
+bool Stream::begin_read(Operation& read) noexcept {
+  if (read.role() == Role::frame_read) return begin_frame(static_cast<FrameRead&>(read));
+  if (inbox_) [[unlikely]] {
+    try {
+      inbox_->serve(read);
+    } catch (const std::bad_alloc&) {
+      return read.fail(std::errc::not_enough_memory);
+    }
+    drop_inbox_if_empty();
+    return true;
+  }
+  if (read_error_) return read.fail(read_error_.get());
+  const bool has_size = read.kind == Kind::receive || read.kind == Kind::receive_slices;
+  return (has_size && read.size == 0) || transfer(read);
+}
+
+bool Stream::is_read_over(Operation& read) noexcept {
+  if (read.role() == Role::frame_read) return is_frame_over(static_cast<FrameRead&>(read));
+  note_outcome(read, read.kind == Kind::peek);
+
+  // A read in a `select` takes its bytes only once it has won. They are still there, since it has
+  // not left the front of its lane.
+  if (read.after_peek == Kind::peek || read.status != Status::succeeded) return true;
+  if (!read.claim()) return true;
+  read.kind = std::exchange(read.after_peek, Kind::peek);
+  read.transferred = 0;
+  return false;
+}
+
+bool Stream::try_read_frame(FrameRead& read) noexcept {
+  const Locked lock(lock_);
+  if (!lane_locked(poll::inbound).empty() || !inbox_) return false;
+  if (refusal_locked(poll::inbound) != Errc()) return false;
+  const Framing::Scan scan = inbox_->scan(read.framing(), false);
+  if (!inbox_->holds(scan)) return false;
+  try {
+    read.buffer = inbox_->cut(scan, read.cut_);
+  } catch (const std::bad_alloc&) {
+    return false;
+  }
+  drop_inbox_if_empty();
+  return true;
+}
+
+// Its kind is `peek` except while it is with the transport.
+bool Stream::begin_frame(FrameRead& read) noexcept {
+  read.reuse(Kind::peek, nullptr, 0);
+  Inbox none;
+  Inbox& inbox = inbox_ ? *inbox_ : none;
+  const Framing::Scan scan = inbox.scan(read.framing(), std::exchange(read.has_scanned_, true));
+  read.refusal_ = scan.refusal;
+  if (scan.refusal != Errc()) return true;
+  try {
+    if (inbox.holds(scan)) {
+      if (read.claim()) read.buffer = inbox.cut(scan, read.cut_);
+      drop_inbox_if_empty();
+      return true;
+    }
+    if (read_error_) return read.fail(read_error_.get());
+    if (has_seen_end_) {
+      read.refusal_ = inbox.empty() ? Errc::eof : Errc::unexpected_eof;
+      return true;
+    }
+    inbox.prepare(read, scan);
+  } catch (const std::bad_alloc&) {
+    return read.fail(std::errc::not_enough_memory);
+  }
+  return transfer(read);
+}
+
+bool Stream::is_frame_over(FrameRead& read) noexcept {
+  if (read.kind == Kind::peek) return true;
+  note_outcome(read, true);
+  if (read.status != Status::succeeded) return read.status != Status::end_of_stream;
+  try {
+    if (!inbox_) inbox_ = std::make_unique<Inbox>();
+    inbox_->keep(read);
+  } catch (const std::bad_alloc&) {
+    read_error_.set(std::errc::not_enough_memory);  // The stream has a hole from here on.
+  }
+  return false;
+}
+
+}  // namespace netpark::detail

@@ -1,0 +1,175 @@
+#include <netpark/io/broadcast.hpp>
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include <netpark/base/buffer_pool.hpp>
+#include <netpark/io/pipe.hpp>
+
+#include "support/io_harness.hpp"
+#include "support/runtime_helpers.hpp"
+
+namespace netpark::test {
+namespace {
+
+using testing_runtime::let_others_run;
+using testing_runtime::simulate;
+
+constexpr Delimited lines("\n");
+
+struct Listening {
+  explicit Listening(const Broadcast& room) : Listening(room, pipe()) {}
+  Listening(const Broadcast& room, std::pair<Conn, Conn> ends)
+      : ours(std::move(ends.first)), theirs(std::move(ends.second)), member(room.join(ours)) {}
+
+  Conn ours;
+  Conn theirs;
+  Broadcast::Member member;
+};
+
+std::string numbered(std::size_t number) { return std::to_string(number) + std::string(1000, ' '); }
+
+Task<std::vector<std::size_t>> read_numbers(Conn conn) {
+  std::vector<std::size_t> numbers;
+  while (const auto line = co_await conn.read_frame(lines)) {
+    numbers.push_back(std::stoul(std::string(line->view())));
+    EXPECT_EQ(line->view(), numbered(numbers.back()));
+  }
+  co_return numbers;
+}
+
+TEST(Broadcast, ReachesThoseWhoAreMembersWhenItIsPublished) {
+  simulate([]() -> Task<> {
+    const Broadcast room;
+    EXPECT_EQ(room.publish("nobody "), 0U);
+    Listening early(room);
+    EXPECT_EQ(room.publish("one "), 1U);
+    Listening late(room);
+    must(early.ours.try_write("private "));
+    EXPECT_EQ(room.publish("two "), 2U);
+    EXPECT_EQ(room.publish("three ", &late.member), 1U);
+    early.member.leave();
+    EXPECT_EQ(must(room.publish_frame(lines, "four")), 1U);
+    EXPECT_EQ(cause_of(room.publish_frame(lines, "\n")), Errc::invalid_frame);
+    early.ours.close();
+    late.ours = {};  // Being a member does not keep it open.
+    EXPECT_EQ(room.publish("five"), 0U);
+    EXPECT_EQ(room.size(), 1U);
+    EXPECT_EQ(co_await read_to_end(early.theirs), "one private two three ");
+    EXPECT_EQ(co_await read_to_end(late.theirs), "two four\n");
+  });
+}
+
+TEST(Broadcast, MembersShareTheMemoryOfABurst) {
+  simulate([]() -> Task<> {
+    const Broadcast room;
+    std::vector<Listening> members;
+    while (members.size() < 200) members.emplace_back(room);
+    for (int count = 0; count < 10; ++count) room.publish("0123456789");
+    EXPECT_EQ(buffer_pool_stats().buffers_in_use, 1U);
+    for (const Listening& each : members) EXPECT_EQ(must(co_await each.theirs.read()).size(), 100U);
+  });
+}
+
+struct Outcome {
+  std::vector<std::size_t> healthy;
+  std::vector<std::size_t> slow;
+  std::size_t missed = 0;
+};
+
+constexpr std::size_t published = 500;
+constexpr std::size_t farewell = 9999;
+
+/// One member reads nothing until all is published.
+Task<Outcome> beside_a_stalled_member(SlowMember policy) {
+  const Broadcast room({policy, 20'000, Buffer::copy_of(numbered(farewell) + '\n')});
+  const Listening healthy(room);
+  const Listening slow(room);
+  auto reading = go(read_numbers(healthy.theirs));
+  for (std::size_t number = 0; number < published; ++number) {
+    must(room.publish_frame(lines, numbered(number)));
+    EXPECT_LT(slow.ours.queued_bytes(), 24'000U);
+    co_await let_others_run();
+  }
+  healthy.ours.close();
+  slow.ours.close();
+  Outcome outcome{.missed = slow.member.missed()};
+  outcome.healthy = co_await reading;
+  outcome.slow = co_await read_numbers(slow.theirs);
+  EXPECT_EQ(outcome.healthy.size(), published);
+  EXPECT_EQ(healthy.member.missed(), 0U);
+  EXPECT_TRUE(std::ranges::is_sorted(outcome.slow));
+  co_return outcome;
+}
+
+TEST(Broadcast, ASlowMemberGetsAnUnbrokenPrefixAndTheFarewell) {
+  Outcome outcome = simulate(beside_a_stalled_member(SlowMember::disconnect));
+  EXPECT_EQ(outcome.missed, 1U);
+  EXPECT_EQ(outcome.slow.back(), farewell);
+  outcome.slow.pop_back();
+  EXPECT_EQ(outcome.slow.back(), outcome.slow.size() - 1);
+  EXPECT_LT(outcome.slow.size(), 100U);
+}
+
+TEST(Broadcast, DroppingTheOldestKeepsAFullBacklogOfTheNewest) {
+  const Outcome outcome = simulate(beside_a_stalled_member(SlowMember::drop_oldest));
+  EXPECT_EQ(outcome.missed + outcome.slow.size(), published);
+  EXPECT_EQ(outcome.slow.end()[-19], published - 19);
+}
+
+TEST(Broadcast, KeepingTheLatestEmptiesTheBacklog) {
+  const Outcome outcome = simulate(beside_a_stalled_member(SlowMember::keep_latest));
+  EXPECT_EQ(outcome.missed + outcome.slow.size(), published);
+  EXPECT_EQ(outcome.slow.back(), published - 1);
+  EXPECT_NE(outcome.slow.end()[-19], published - 19);
+}
+
+TEST(Broadcast, AMessageLargerThanTheBacklogDisconnectsNobody) {
+  simulate([]() -> Task<> {
+    const Broadcast room({.backlog = 100});
+    const Listening only(room);
+    const std::string large = noise(flood_size);
+    room.publish(large);
+    room.publish("after");
+    only.ours.close();
+    EXPECT_TRUE(co_await read_to_end(only.theirs) == large + "after");
+  });
+}
+
+TEST(Broadcast, EveryMemberSeesOneOrderWhilePublishersAndJoinersRace) {
+  constexpr std::size_t each = 40;
+  IoRuntime runtime(testing_runtime::pinned(2));
+  const Broadcast room;
+  const Listener listener = must(listen("127.0.0.1:0"));
+  std::vector<Listening> members;
+  std::vector<Job<std::vector<std::size_t>>> readers;
+  while (members.size() < 140) {
+    ConnPair pair = runtime.await(connect_to(listener));
+    readers.push_back(runtime.go(read_numbers(pair.far)));
+    members.emplace_back(room, std::pair(pair.near, pair.far));
+  }
+  const auto publish_from = [&room](std::size_t first) -> Task<> {
+    for (std::size_t number = first; number < first + each; ++number) {
+      const Listening passing(room);
+      must(room.publish_frame(lines, numbered(number)));
+      must(co_await yield());
+    }
+  };
+  auto left = runtime.go_on(0, publish_from(0));
+  auto right = runtime.go_on(1, publish_from(each));
+  wait(publish_from(2 * each));
+  wait(left);
+  wait(right);
+  for (const Listening& member : members) member.ours.close();
+
+  const std::vector<std::size_t> order = wait(readers.back());
+  EXPECT_EQ(order.size(), 3 * each);
+  readers.pop_back();
+  for (auto& reader : readers) EXPECT_EQ(wait(reader), order);
+}
+
+}  // namespace
+}  // namespace netpark::test
