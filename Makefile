@@ -2,10 +2,12 @@
 
 PRESET ?= release
 JOBS ?= $(shell nproc)
+# The one that sees Debian's python3-matplotlib.
+PYTHON ?= /usr/bin/python3
 
 BUILD = cmake --build --preset $(PRESET) --parallel $(JOBS)
 
-.PHONY: build run test bench format clean configure
+.PHONY: build run test bench bench-models format clean configure
 
 build: configure
 	$(BUILD) --target netpark-cli examples/all
@@ -22,6 +24,12 @@ bench: override PRESET = release
 bench: configure
 	$(BUILD) --target bench
 	bench/run $(BENCH_ARGS)
+
+bench-models: override PRESET = release
+bench-models: configure
+	@scripts/install-deps python3-matplotlib
+	$(BUILD) --target netpark-cli models-echo
+	$(PYTHON) bench/models $(BENCH_ARGS)
 
 format:
 	scripts/list-sources | xargs clang-format-19 -i

@@ -1,4 +1,4 @@
-# The C++ programs that bench/run compares. It builds the Go and Rust peers itself.
+# The C++ programs that bench/run and bench/models compare. They build the Go and Rust peers.
 
 add_custom_target(bench)
 
@@ -27,6 +27,9 @@ netpark_add_bench_program(netpark-micro
   netpark/micro/sync.cpp
   netpark/micro/tasks.cpp)
 target_link_libraries(netpark-micro PRIVATE netpark::netpark)
+
+netpark_add_bench_program(models-echo peers/models/echo.cpp)
+target_link_libraries(models-echo PRIVATE Threads::Threads)
 
 # A peer whose library is missing is left out, and bench/run skips it by name.
 

@@ -28,11 +28,11 @@ def _find_tool(name, variable):
     return os.path.abspath(path)
 
 
-def cmake(executable, needs="its dependencies"):
+def cmake(executable, needs="its dependencies", target="bench"):
     """A part of CMake's `bench` target, which leaves out what it has no library for."""
 
     def build(build_dir):
-        _run_once("cmake", "--build", build_dir, "--target", "bench")
+        _run_once("cmake", "--build", build_dir, "--target", target)
         path = build_dir / "bin" / executable
         if not path.exists():
             raise Unavailable(f"CMake did not find {needs}")

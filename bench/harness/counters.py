@@ -33,6 +33,10 @@ def memory_bytes(pid):
     return 1024 * _sum_of_fields(Path(f"/proc/{pid}/status"), "VmRSS", "VmPTE")
 
 
+def thread_count(pid):
+    return _sum_of_fields(Path(f"/proc/{pid}/status"), "Threads")
+
+
 def context_switches_by_thread(pid):
     return {
         thread.name: _sum_of_fields(

@@ -40,7 +40,7 @@ def _run_row(row, settings):
     return results
 
 
-def _run(settings):
+def _run(settings, illustrate):
     _build(settings)
     machine.prepare()
     print(f"{machine.describe()}. Medians of {settings.rounds} x {settings.seconds:g} s.")
@@ -51,14 +51,16 @@ def _run(settings):
         report.print_row(row, results)
         finished.append((row, results))
     report.print_targets(finished)
+    if illustrate:
+        illustrate(finished, settings)
     return 1 if any(results.failed for _, results in finished) else 0
 
 
-def main():
+def main(rows, rounds, seconds, illustrate=None):
     """A missed target is a result. Only a failure gives a non-zero status."""
     sys.stdout.reconfigure(line_buffering=True)
     try:
-        return _run(parse())
+        return _run(parse(rows, rounds, seconds), illustrate)
     except (Failed, Unavailable) as reason:
         print(f"bench: {reason}", file=sys.stderr)
         return 1

@@ -9,6 +9,8 @@ class Metric(Enum):
     P99 = "P99 ms"
     SYSTEM_CALLS = "system calls/message"
     BYTES = "bytes each"
+    MEMORY = "memory MB"
+    THREADS = "threads"
     WAKE_UPS = "wake-ups/s"
     TIME = "ns each"
 

@@ -17,12 +17,13 @@ class Program:
     arguments: tuple = ()
     environment: dict = field(default_factory=dict)
     cores: int = 1
+    load_options: dict = field(default_factory=dict)  # Where a row compares loads, not servers.
 
     def but(self, **changes):
         return replace(self, **changes)
 
 
-NETPARK_COMMAND = builders.cmake("netpark")
+NETPARK_COMMAND = builders.cmake("netpark", target="netpark-cli")
 
 NETPARK = Program("netpark", NETPARK_COMMAND, ("echo", "--listen", "127.0.0.1:0"))
 NETPARK_NO_URING = NETPARK.but(name="netpark-no-uring", environment={"NETPARK_URING": "0"})
@@ -46,6 +47,11 @@ def _example(name, needs="the examples"):
 
 FIBER_ECHO = _example("fiber-echo", needs="Boost.Context 1.74 or later")
 REACTORS = [_example(f"reactor-{kind}") for kind in ("single", "pool", "handoff", "reuseport")]
+
+
+def model(name):
+    """One of the classic ways to wait for many connections."""
+    return Program(name, builders.cmake("models-echo", target="models-echo"), (name,))
 
 
 def with_read_buffer(peer, size):

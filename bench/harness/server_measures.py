@@ -1,6 +1,7 @@
 """Measurements of a server. Each starts a fresh one, and gives a figure for each of its metrics."""
 
 import time
+from contextlib import contextmanager, nullcontext
 
 from . import counters, load, machine, processes, stuck_clients
 from .errors import Failed
@@ -18,32 +19,50 @@ def _latencies(report):
     }
 
 
-def cost(program, settings, **load_options):
+def _footprint(server):
+    return {
+        Metric.MEMORY: counters.memory_bytes(server.pid) / 1e6,
+        Metric.THREADS: counters.thread_count(server.pid),
+    }
+
+
+def _idle(server, settings, connections):
+    return load.warmed_up(server, settings, mode="idle", connections=connections, warmup="0s")
+
+
+@contextmanager
+def _under_load(program, settings, load_options):
+    """Gives a server and its warmed-up load. The option `idle` adds connections that only wait."""
+    load_options = load_options | program.load_options
+    idle = load_options.pop("idle", 0)
+    machine.require_connections(idle + load_options["connections"])
     with (
         processes.serving(program, settings.build_dir) as server,
+        _idle(server, settings, idle) if idle else nullcontext(),
         load.warmed_up(server, settings, **load_options) as client,
     ):
+        yield server, client
+
+
+def cost(program, settings, with_footprint=False, **load_options):
+    with _under_load(program, settings, load_options) as (server, client):
         before = counters.cpu_nanoseconds(server.pid)
         client.run_measurement()
         spent = counters.cpu_nanoseconds(server.pid) - before
+        footprint = _footprint(server) if with_footprint else {}
         report = client.report()
-    return {Metric.CPU: spent / 1000 / report["messages"]} | _latencies(report)
+    return {Metric.CPU: spent / 1000 / report["messages"]} | _latencies(report) | footprint
 
 
 def system_calls(program, settings, **load_options):
     """A pass of its own, because tracing makes every call dearer."""
     with (
-        processes.serving(program, settings.build_dir) as server,
-        load.warmed_up(server, settings, **load_options) as client,
+        _under_load(program, settings, load_options) as (server, client),
         counters.counting_system_calls(server.pid) as stop_counting,
     ):
         client.run_measurement()
         calls = stop_counting()
         return {Metric.SYSTEM_CALLS: calls / client.report()["messages"]}
-
-
-def _idle(server, settings, connections, **load_options):
-    return load.warmed_up(server, settings, mode="idle", connections=connections, **load_options)
 
 
 def idle_memory(program, settings):

@@ -6,8 +6,6 @@ from dataclasses import replace
 from fnmatch import fnmatch
 from pathlib import Path
 
-from .rows import ROWS
-
 DEFAULT_BUILD_DIR = Path(__file__).resolve().parents[2] / "build" / "release"
 
 
@@ -24,27 +22,27 @@ def _matches(name, patterns):
     return any(fnmatch(name, pattern) for pattern in patterns)
 
 
-def _choose_rows(row_patterns, program_patterns):
-    for row in ROWS:
+def _choose_rows(rows, row_patterns, program_patterns):
+    for row in rows:
         programs = [program for program in row.programs if _matches(program.name, program_patterns)]
         if programs and _matches(row.name, row_patterns):
             yield replace(row, programs=programs)
 
 
-def parse():
+def parse(rows, rounds, seconds):
     parser = argparse.ArgumentParser(
         description="Measures netpark and its peers in turns, and prints medians and ratios.",
-        epilog="rows:\n" + "\n".join(f"  {row.name:18} {row.title}" for row in ROWS),
+        epilog="rows:\n" + "\n".join(f"  {row.name:24} {row.title}" for row in rows),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     names = {"type": lambda text: text.split(","), "default": ["*"], "metavar": "A,B*"}
     parser.add_argument("--rows", help="only these rows", **names)
     parser.add_argument("--servers", help="only these programs", **names)
     parser.add_argument(
-        "--rounds", type=_positive(int), default=5, help="turns for each program (%(default)s)"
+        "--rounds", type=_positive(int), default=rounds, help="turns of each program (%(default)s)"
     )
     parser.add_argument(
-        "--seconds", type=_positive(float), default=1, help="of load in a turn (%(default)s)"
+        "--seconds", type=_positive(float), default=seconds, help="of load a turn (%(default)s)"
     )
     parser.add_argument(
         "--build-dir",
@@ -54,13 +52,13 @@ def parse():
     )
     settings = parser.parse_args()
 
-    row_names = [row.name for row in ROWS]
-    program_names = sorted({program.name for row in ROWS for program in row.programs})
+    row_names = [row.name for row in rows]
+    program_names = sorted({program.name for row in rows for program in row.programs})
     for patterns, known in ((settings.rows, row_names), (settings.servers, program_names)):
         for pattern in patterns:
             if not any(fnmatch(name, pattern) for name in known):
                 parser.error(f"{pattern} is none of: {', '.join(known)}")
-    settings.rows = list(_choose_rows(settings.rows, settings.servers))
+    settings.rows = list(_choose_rows(rows, settings.rows, settings.servers))
     if not settings.rows:
         parser.error("those rows have none of those servers")
     return settings

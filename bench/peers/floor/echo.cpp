@@ -5,10 +5,7 @@
 // and each connection has one send in the kernel at a time, which keeps order after a short send.
 // It needs Linux 6.1, and it has no back-pressure: it is a yardstick, not a server to deploy.
 
-#include <arpa/inet.h>
 #include <liburing.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -24,7 +21,11 @@
 #include <system_error>
 #include <vector>
 
+#include "../listen.hpp"
+
 namespace {
+
+using peers::check_errno;
 
 constexpr unsigned submission_entries = 4096;
 constexpr unsigned completion_entries = 65536;
@@ -35,10 +36,6 @@ constexpr int buffer_group = 0;
 
 using BufferId = std::uint16_t;
 constexpr BufferId no_buffer = max_buffers;
-
-void check_errno(bool succeeded, const char* call) {
-  if (!succeeded) throw std::system_error(errno, std::generic_category(), call);
-}
 
 void check_uring(int result, const char* call) {
   if (result < 0) throw std::system_error(-result, std::generic_category(), call);
@@ -257,24 +254,6 @@ class Server {
   std::vector<Unsent> unsent_{max_buffers};
 };
 
-int listen_and_announce() {
-  const int listener = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  check_errno(listener >= 0, "socket");
-  const int on = 1;  // Accepted sockets inherit the option.
-  check_errno(setsockopt(listener, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on) == 0, "setsockopt");
-
-  sockaddr_in address{};
-  address.sin_family = AF_INET;
-  address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-  auto* generic_address = reinterpret_cast<sockaddr*>(&address);
-  socklen_t size = sizeof address;
-  check_errno(bind(listener, generic_address, size) == 0, "bind");
-  check_errno(listen(listener, SOMAXCONN) == 0, "listen");
-  check_errno(getsockname(listener, generic_address, &size) == 0, "getsockname");
-  std::cout << "listening on 127.0.0.1:" << ntohs(address.sin_port) << '\n' << std::flush;
-  return listener;
-}
-
 unsigned connection_limit() {
   rlimit open_files{};
   check_errno(getrlimit(RLIMIT_NOFILE, &open_files) == 0, "getrlimit");
@@ -286,7 +265,7 @@ unsigned connection_limit() {
 int main(int argc, char** argv) try {
   const auto buffer_size = static_cast<unsigned>(argc > 1 ? std::stoul(argv[1]) : 4096);
   Server server(buffer_size, connection_limit());
-  server.serve(listen_and_announce());
+  server.serve(peers::listen_and_announce());
 } catch (const std::exception& error) {
   std::cerr << "floor-echo: " << error.what() << '\n';
   return 1;
