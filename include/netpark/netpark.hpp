@@ -17,6 +17,8 @@
 #include <netpark/io/socket_options.hpp>
 #include <netpark/net/dial.hpp>
 #include <netpark/net/listener.hpp>
+#include <netpark/net/resolve.hpp>
+#include <netpark/net/server.hpp>
 #include <netpark/poll/poller.hpp>
 #include <netpark/runtime/blocking.hpp>
 #include <netpark/runtime/cancellation.hpp>
