@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <exception>
+#include <fstream>
 #include <new>
 #include <thread>
 
@@ -15,6 +16,11 @@ namespace {
 
 constexpr std::chrono::seconds idle_thread_lifetime{10};
 
+sys::HostAddresses ask_the_system(const std::string& host, Address::Family family) {
+  std::ifstream hosts_file("/etc/hosts");
+  return look_up_honouring(hosts_file, sys::look_up, host, family);
+}
+
 Address with_port(const Address& address, std::uint16_t port) noexcept {
   return address.family() == Address::Family::ipv4 ? Address(address.ipv4(), port)
                                                    : Address(address.ipv6(), port, address.zone());
@@ -24,7 +30,7 @@ Address with_port(const Address& address, std::uint16_t port) noexcept {
 
 LookupPool& LookupPool::system() {
   struct Owner {
-    std::shared_ptr<LookupPool> pool = std::make_shared<LookupPool>(sys::look_up, Limits());
+    std::shared_ptr<LookupPool> pool = std::make_shared<LookupPool>(ask_the_system, Limits());
   };
   return *immortal<Owner>().pool;
 }

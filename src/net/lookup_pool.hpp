@@ -9,7 +9,6 @@
 
 #include <condition_variable>
 #include <cstddef>
-#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -20,6 +19,7 @@
 #include <netpark/net/resolve.hpp>
 #include <netpark/sync/event.hpp>
 
+#include "net/hosts_file.hpp"
 #include "sys/names.hpp"
 
 namespace netpark::detail {
@@ -27,8 +27,6 @@ namespace netpark::detail {
 /// A `std::shared_ptr` must own it.
 class LookupPool : public std::enable_shared_from_this<LookupPool> {
  public:
-  using LookUp = std::function<sys::HostAddresses(const std::string& host, Address::Family family)>;
-
   struct Limits {
     std::size_t threads = 128;
     std::size_t waiting = 4096;  ///< Different lookups, beyond those that have a thread.

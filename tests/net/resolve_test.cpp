@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <future>
 #include <memory>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,7 @@
 
 #include <netpark/runtime/job.hpp>
 
+#include "net/hosts_file.hpp"
 #include "net/lookup_pool.hpp"
 #include "support/io_harness.hpp"
 #include "support/runtime_helpers.hpp"
@@ -94,6 +96,25 @@ TEST(SystemResolver, GivesEachAddressOnceWithItsPort) {
   EXPECT_THAT(must(ask("127.0.0.2", Family::none)), ElementsAre(at("127.0.0.2:80")));
   EXPECT_THAT(must(ask("127.0.0.2", Family::ipv4)), ElementsAre(at("127.0.0.2:80")));
   EXPECT_THAT(must(ask("::1", Family::ipv6)), ElementsAre(at("[::1]:80")));
+}
+
+TEST(HostsFile, ANameThatItPinsToOneFamilyGetsNoAddressOfTheOther) {
+  const Address pinned = at("127.0.0.9:0");
+  const Address from_name_server = at("[::9]:0");
+  const auto ask = [&](const char* host, Family family) {
+    std::istringstream file("# 127.0.0.9 retired\n\n127.0.0.9\tPinned.test  alias\r\n::1 x#remark");
+    const auto system = [&](const std::string& /*host*/, Family asked) -> sys::HostAddresses {
+      return Addresses{asked == Family::ipv6 ? from_name_server : pinned};
+    };
+    return detail::look_up_honouring(file, system, host, family).value();
+  };
+  for (const char* host : {"pinned.test", "alias", "x"}) {
+    EXPECT_THAT(ask(host, Family::ipv6), ElementsAre()) << host;
+    EXPECT_THAT(ask(host, Family::ipv4), ElementsAre(pinned)) << host;
+  }
+  for (const char* host : {"retired", "remark", "pinned", "other.test"}) {
+    EXPECT_THAT(ask(host, Family::ipv6), ElementsAre(from_name_server)) << host;
+  }
 }
 
 /// Stands for a system resolver that is stuck until it is released.

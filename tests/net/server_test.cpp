@@ -320,6 +320,7 @@ TEST(Handlers, ATourGoesInSlicesAndOutlivesThoseThatEndMeanwhile) {
     Handlers handlers;
     std::vector<std::error_code> causes(1000);
     std::vector<Serving*> servings;
+    servings.reserve(causes.size());
     for (auto& cause : causes) servings.push_back(&start_handler(handlers, pipe().first, cause));
 
     handlers.begin_tour();
