@@ -11,6 +11,8 @@
 #include <netpark/io/broadcast.hpp>
 #include <netpark/io/buffered_operations.hpp>
 #include <netpark/io/conn.hpp>
+#include <netpark/io/copy.hpp>
+#include <netpark/io/file.hpp>
 #include <netpark/io/framing.hpp>
 #include <netpark/io/operations.hpp>
 #include <netpark/io/pipe.hpp>

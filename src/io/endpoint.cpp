@@ -34,7 +34,7 @@ void Endpoint::drop_handle() noexcept {
   drop_reference();
 }
 
-bool Endpoint::submit(Operation& operation) noexcept {
+bool Endpoint::submit(Operation& operation, Entry entry) noexcept {
   const poll::Direction direction = lane_of(operation);
   Lane& lane = lanes_[direction];
   {
@@ -45,14 +45,16 @@ bool Endpoint::submit(Operation& operation) noexcept {
       if (!is_farewell) operation.set_interruption(refusal);
       if (!is_farewell || state_ == State::released) return true;
     }
-    if (direction == poll::outbound && writing_ != Writing::open && operation.size != 0) {
-      return operation.fail(std::errc::broken_pipe);
+    if (direction == poll::outbound && writing_ != Writing::open) [[unlikely]] {
+      const bool is_new = entry == Entry::ordinary ? operation.size != 0 : entry == Entry::for_turn;
+      if (is_new) return operation.fail(std::errc::broken_pipe);
     }
     const Deadline deadline = lane.deadline.load(std::memory_order_relaxed);
     if (!deadline.is_never() && heeds_deadline(operation)) {
       set_timer_locked(operation, deadline.time());
     }
-    lane.operations.push_back(operation);
+    entry == Entry::in_turn ? lane.operations.push_front(operation)
+                            : lane.operations.push_back(operation);
     if (lane.operations.front() != &operation) return false;
   }
   if (!drive(operation)) return false;
@@ -89,9 +91,27 @@ EndpointOperation* Endpoint::retire(Operation& operation) noexcept {
   lane.remove(operation);
   // An operation that was too far along to be stopped delivers what it has.
   if (operation.status != Status::abandoned) operation.set_interruption(not_cancelled);
-  Operation* next = as_operation(lane.front());
+  const bool turn_goes_on = is_in_turn_ && lane_of(operation) == poll::outbound;
+  Operation* next = turn_goes_on ? nullptr : as_operation(lane.front());
   state_ == State::open&& writing_ != Writing::ending ? lock_.unlock() : wind_down_and_unlock();
   return next;
+}
+
+void Endpoint::begin_turn(Operation& request, Operation& placeholder) noexcept {
+  const Locked lock(lock_);
+  WaitQueue& lane = lanes_[poll::outbound].operations;
+  lane.remove(request);
+  lane.push_front(placeholder);
+  lane.push_front(request);
+  is_in_turn_ = true;
+}
+
+void Endpoint::end_turn(Operation& placeholder) noexcept {
+  {
+    const Locked lock(lock_);
+    is_in_turn_ = false;
+  }
+  conclude(&placeholder);
 }
 
 void Endpoint::wind_down_and_unlock() noexcept {

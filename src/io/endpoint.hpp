@@ -28,6 +28,8 @@ class Endpoint : public pool::Allocated {
  public:
   using Operation = EndpointOperation;
   enum class Closing : std::uint8_t { gracefully, by_reset };
+  /// How an operation enters its lane. See write_turn.hpp for turns.
+  enum class Entry : std::uint8_t { ordinary, for_turn, in_turn };
 
   Endpoint(const Endpoint&) = delete;
   Endpoint& operator=(const Endpoint&) = delete;
@@ -40,12 +42,16 @@ class Endpoint : public pool::Allocated {
   }
 
   /// True if the operation has finished; otherwise it will be completed.
-  bool submit(Operation& operation) noexcept;
+  bool submit(Operation& operation, Entry entry = Entry::ordinary) noexcept;
   void interrupt(Operation& operation, Errc reason) noexcept;
   /// The transport has finished an operation that `begin` left pending.
   void on_finished(Operation& operation) noexcept;
   /// The transport wants `begin` again for an operation that it left pending.
   void restart(Operation& operation) noexcept;
+
+  /// Puts `placeholder` behind `request`, the first write. No other starts until `end_turn`.
+  void begin_turn(Operation& request, Operation& placeholder) noexcept;
+  void end_turn(Operation& placeholder) noexcept;
 
   void set_deadline(poll::Direction direction, Clock::time_point deadline) noexcept {
     // An operation's timer is set no later than the old deadline, and looks again when it fires.
@@ -139,6 +145,7 @@ class Endpoint : public pool::Allocated {
   State state_ : 2 = State::open;
   Writing writing_ : 2 = Writing::open;
   Closing closing_ : 1 = Closing::gracefully;
+  bool is_in_turn_ : 1 = false;
 
  protected:
   SpinLock lock_;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "io/stream.hpp"
+#include "io/write_turn.hpp"
 
 namespace netpark::detail {
 namespace {
@@ -150,7 +151,11 @@ bool Stream::begin_write(Operation& write) noexcept {
       write.size == 0 && (write.kind == Kind::send || write.kind == Kind::send_slices);
   if (!is_empty) return transfer(write);
   // An outbox's first send is an empty one, which ends with the worker's turn.
-  return role == Role::outbox ? !write.defer() : flush(write);
+  if (role == Role::outbox) return !write.defer();
+  auto* const request = dynamic_cast<WriteTurn::Request*>(&write);
+  if (request == nullptr) return flush(write);
+  request->grant();
+  return true;
 }
 
 bool Stream::is_write_over(Operation& write) noexcept {
