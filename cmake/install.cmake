@@ -25,11 +25,13 @@ install(
     cmake/FindLiburing.cmake
   DESTINATION "${package_dir}")
 
-# A component has its own targets file, so that only those who ask for it need its dependencies.
-if(TARGET netpark::fiber)
-  install(TARGETS fiber EXPORT netpark-fiber-targets)
-  install(EXPORT netpark-fiber-targets NAMESPACE netpark:: DESTINATION "${package_dir}")
-endif()
+netpark_get_components(components)
+foreach(name IN LISTS components)
+  install(TARGETS ${name} EXPORT netpark-${name}-targets)
+  install(EXPORT netpark-${name}-targets NAMESPACE netpark:: DESTINATION "${package_dir}")
+  install(FILES "${PROJECT_BINARY_DIR}/netpark-component-${name}.cmake" DESTINATION "${package_dir}")
+  install(FILES "${PROJECT_BINARY_DIR}/netpark-${name}.pc" DESTINATION "${pkgconfig_dir}")
+endforeach()
 
 # Paths are relative to the .pc file, so that `cmake --install --prefix` and moving the tree work.
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR
@@ -38,13 +40,8 @@ cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR
 # A static library does not record what it needs, so its users have to link that themselves.
 if(library_type STREQUAL "STATIC_LIBRARY")
   set(pkgconfig_requires Requires)
-  set(pkgconfig_boost_context -lboost_context)
 else()
   set(pkgconfig_requires Requires.private)
 endif()
 configure_file(cmake/netpark.pc.in netpark.pc @ONLY)
 install(FILES "${PROJECT_BINARY_DIR}/netpark.pc" DESTINATION "${pkgconfig_dir}")
-if(TARGET netpark::fiber)
-  configure_file(cmake/netpark-fiber.pc.in netpark-fiber.pc @ONLY)
-  install(FILES "${PROJECT_BINARY_DIR}/netpark-fiber.pc" DESTINATION "${pkgconfig_dir}")
-endif()

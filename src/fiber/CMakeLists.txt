@@ -5,15 +5,16 @@ if(NOT Boost_FOUND)
   return()
 endif()
 
-add_library(fiber
-  conn_stream.cpp
-  context.cpp
-  stack_memory_linux.cpp
-  stack_pool.cpp)
-
-netpark_public_library(fiber)
-set_target_properties(fiber PROPERTIES OUTPUT_NAME netpark-fiber)
-target_include_directories(fiber PRIVATE "${PROJECT_SOURCE_DIR}/src")
-target_link_libraries(fiber PUBLIC netpark::netpark PRIVATE Boost::context)
 # Without it, a function with a large frame can step over the guard and into another fiber's stack.
-target_compile_options(fiber PUBLIC -fstack-clash-protection)
+# Apple's compiler probes the stack by itself, and has no such flag.
+if(NOT APPLE)
+  set(stack_probes -fstack-clash-protection)
+endif()
+
+netpark_add_component(fiber
+  DESCRIPTION "Fibers for netpark: plain functions that can wait"
+  PACKAGE "Boost 1.74 CONFIG COMPONENTS context"
+  PC_LIBS -lboost_context
+  PC_CFLAGS "${stack_probes}")
+target_link_libraries(fiber PRIVATE Boost::context)
+target_compile_options(fiber PUBLIC ${stack_probes})

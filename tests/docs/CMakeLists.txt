@@ -4,6 +4,9 @@ file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_S
 if(NOT TARGET netpark::fiber)
   list(FILTER pages EXCLUDE REGEX "/fibers\\.md$")
 endif()
+if(NOT TARGET netpark::tls)
+  list(FILTER pages EXCLUDE REGEX "/tls\\.md$")
+endif()
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
 
 add_library(netpark-snippets OBJECT EXCLUDE_FROM_ALL)
@@ -20,8 +23,8 @@ foreach(page IN LISTS pages)
     target_sources(netpark-snippets PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/${name}_${number}.cpp")
   endwhile()
 endforeach()
-target_link_libraries(netpark-snippets PRIVATE
-  netpark::netpark $<TARGET_NAME_IF_EXISTS:netpark::fiber>)
+netpark_get_components(components)
+target_link_libraries(netpark-snippets PRIVATE netpark::netpark ${components})
 target_compile_options(netpark-snippets PRIVATE -O0)
 netpark_enable_warnings(netpark-snippets)
 

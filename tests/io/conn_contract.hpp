@@ -7,7 +7,9 @@
 
 #include <gtest/gtest.h>
 
+#include <array>
 #include <chrono>
+#include <string>
 #include <tuple>
 
 #include "support/io_harness.hpp"
@@ -42,5 +44,16 @@ class ConnContract : public testing::TestWithParam<std::tuple<Transport, Platfor
   Conn near;
   Conn far;
 };
+
+// CTest runs each of these with io_uring, and again without.
+inline constexpr std::array platforms = {
+    Platform{"one_worker", {.workers = 1}},
+    Platform{"two_workers", {.workers = 2}},
+};
+
+inline std::string name_of(const testing::TestParamInfo<ConnContract::ParamType>& info) {
+  return std::string(std::get<Transport>(info.param).name) + '_' +
+         std::get<Platform>(info.param).name;
+}
 
 }  // namespace netpark::test

@@ -23,17 +23,6 @@ constexpr std::array transports = {
     Transport{"pipe", pipe_pair},
 };
 
-// CTest runs each of these with io_uring, and again without.
-constexpr std::array platforms = {
-    Platform{"one_worker", {.workers = 1}},
-    Platform{"two_workers", {.workers = 2}},
-};
-
-std::string name_of(const testing::TestParamInfo<ConnContract::ParamType>& info) {
-  return std::string(std::get<Transport>(info.param).name) + '_' +
-         std::get<Platform>(info.param).name;
-}
-
 INSTANTIATE_TEST_SUITE_P(, ConnContract,
                          testing::Combine(testing::ValuesIn(transports),
                                           testing::ValuesIn(platforms)),

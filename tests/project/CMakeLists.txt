@@ -37,7 +37,9 @@ netpark_add_packaging_test(Readme.BuildsWithFetchContent ${build_readme_program}
 if(NETPARK_INSTALL)
   netpark_add_packaging_test(Readme.BuildsWithFindPackage ${build_readme_program} find_package)
   netpark_add_packaging_test(Readme.BuildsWithPkgConfig ${build_readme_program} pkg_config)
-  if(TARGET netpark::fiber)
-    netpark_add_packaging_test(Fiber.BuildsOnceInstalled ${build_readme_program} fiber)
-  endif()
+  netpark_get_components(components)
+  foreach(name IN LISTS components)
+    netpark_add_packaging_test(Component.BuildsOnceInstalled/${name}
+      ${build_readme_program} component ${name})
+  endforeach()
 endif()

@@ -1,0 +1,34 @@
+// A part of io_test, which so holds TLS to the contract of every other `Conn`.
+
+#include <array>
+
+#include "io/conn_contract.hpp"
+#include "tls/tls_harness.hpp"
+
+namespace netpark::test {
+namespace {
+
+Task<ConnPair> over_tcp() {
+  static const tls::ClientContext client = trusting_client();
+  static const tls::ServerContext server = leaf_server();
+  return secure(tcp_pair(), client, server);
+}
+
+Task<ConnPair> older_version_over_pipe() {
+  static const tls::ClientContext client = trusting_client({.max_version = tls::Version::tls_1_2});
+  static const tls::ServerContext server = leaf_server();
+  return secure(in_memory(), client, server);
+}
+
+constexpr std::array transports = {
+    Transport{"tls13_tcp", over_tcp},
+    Transport{"tls12_pipe", older_version_over_pipe},
+};
+
+INSTANTIATE_TEST_SUITE_P(Tls, ConnContract,
+                         testing::Combine(testing::ValuesIn(transports),
+                                          testing::ValuesIn(platforms)),
+                         name_of);
+
+}  // namespace
+}  // namespace netpark::test
