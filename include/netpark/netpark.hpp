@@ -17,10 +17,16 @@
 #include <netpark/io/operations.hpp>
 #include <netpark/io/pipe.hpp>
 #include <netpark/io/socket_options.hpp>
+#include <netpark/net/adopt.hpp>
+#include <netpark/net/datagram.hpp>
 #include <netpark/net/dial.hpp>
 #include <netpark/net/listener.hpp>
+#include <netpark/net/peer_credentials.hpp>
 #include <netpark/net/resolve.hpp>
 #include <netpark/net/server.hpp>
+#include <netpark/net/udp.hpp>
+#include <netpark/net/udp_operations.hpp>
+#include <netpark/net/watch.hpp>
 #include <netpark/poll/poller.hpp>
 #include <netpark/runtime/blocking.hpp>
 #include <netpark/runtime/cancellation.hpp>

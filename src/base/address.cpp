@@ -12,6 +12,7 @@ namespace netpark {
 namespace {
 
 constexpr std::array<std::uint8_t, 12> mapped_prefix = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
+constexpr std::string_view unix_prefix = "unix:";
 
 std::optional<Address> parse_ipv6_host(std::string_view host, std::uint16_t port) {
   const std::size_t percent = host.find('%');
@@ -59,6 +60,7 @@ Address::Address(Ipv6 ip, std::uint16_t port, std::uint32_t zone) noexcept : por
 }
 
 Result<Address> Address::parse(std::string_view text) {
+  if (text.starts_with(unix_prefix)) return unix_socket(text.substr(unix_prefix.size()));
   const auto failure = [text](Errc cause) {
     return std::unexpected(Error(cause, "parse", named(text)));
   };
@@ -71,16 +73,17 @@ Result<Address> Address::parse(std::string_view text) {
   return *address;
 }
 
-Address Address::named(std::string_view name) {
-  Address address;
-  address.host_.name = new Name{1, std::string(name)};
-  address.family_ = Family::named;
-  return address;
+Address::Address(Family family, std::string_view name) : family_(family) {
+  host_.name = name.empty() ? nullptr : new Name{1, std::string(name)};
 }
+
+Address Address::named(std::string_view name) { return {Family::named, name}; }
+Address Address::unix_socket(std::string_view path) { return {Family::unix_socket, path}; }
 
 Address::Address(const Address& other) noexcept
     : host_(other.host_), zone_(other.zone_), port_(other.port_), family_(other.family_) {
-  if (family_ == Family::named) host_.name->owners.fetch_add(1, std::memory_order_relaxed);
+  if (!has_name() || host_.name == nullptr) return;
+  host_.name->owners.fetch_add(1, std::memory_order_relaxed);
 }
 
 Address& Address::operator=(const Address& other) noexcept {
@@ -93,7 +96,7 @@ Address& Address::operator=(const Address& other) noexcept {
 }
 
 Address::~Address() {
-  if (family_ != Family::named) return;
+  if (!has_name() || host_.name == nullptr) return;
   if (host_.name->owners.fetch_sub(1, std::memory_order_acq_rel) == 1) delete host_.name;
 }
 
@@ -120,7 +123,8 @@ std::string Address::host() const {
     case Family::ipv6:
       return detail::os::to_string(ipv6()) + (zone_ != 0 ? '%' + std::to_string(zone_) : "");
     case Family::named:
-      return host_.name->text;
+    case Family::unix_socket:
+      return std::string(host_bytes());
     case Family::none:
       break;
   }
@@ -130,11 +134,12 @@ std::string Address::host() const {
 std::string Address::to_string() const {
   if (family_ == Family::ipv4) return host() + ':' + std::to_string(port_);
   if (family_ == Family::ipv6) return '[' + host() + "]:" + std::to_string(port_);
-  return detail::escape_controls(host());
+  return std::string(family_ == Family::unix_socket ? unix_prefix : "") +
+         detail::escape_controls(host());
 }
 
 std::string_view Address::host_bytes() const noexcept {
-  if (family_ == Family::named) return host_.name->text;
+  if (has_name()) return host_.name != nullptr ? host_.name->text : std::string_view();
   return {reinterpret_cast<const char*>(host_.ip.data()), host_.ip.size()};
 }
 

@@ -4,6 +4,7 @@
 
 #include "io/socket_options.hpp"
 #include "net/socket_stream.hpp"
+#include "net/unix_transport.hpp"
 
 namespace netpark::detail {
 namespace {
@@ -29,9 +30,7 @@ sys::Outcome<sys::OwnedHandle> open_socket(const Address& remote, const DialOpti
   return socket;
 }
 
-}  // namespace
-
-Task<Result<Conn>> connect(Address remote, DialOptions options) {
+Task<Result<Conn>> connect_tcp(Address remote, DialOptions options) {
   const auto failure = [&remote](std::errc cause) {
     return std::unexpected(Error(std::make_error_code(cause), "dial", remote));
   };
@@ -48,6 +47,13 @@ Task<Result<Conn>> connect(Address remote, DialOptions options) {
     co_return failure(std::errc::connection_refused);
   }
   co_return conn;
+}
+
+}  // namespace
+
+Task<Result<Conn>> connect(Address remote, DialOptions options) {
+  return remote.family() == Address::Family::unix_socket ? connect_unix(remote, options)
+                                                         : connect_tcp(remote, options);
 }
 
 }  // namespace netpark::detail

@@ -1,106 +1,10 @@
 #include <netpark/net/listener.hpp>
 
-#include <chrono>
-#include <exception>
-#include <new>
-
-#include <netpark/base/log.hpp>
-#include <netpark/runtime/job.hpp>
-
-#include "base/rate_limit.hpp"
-#include "io/endpoint.hpp"
 #include "io/socket_options.hpp"
-#include "net/socket_stream.hpp"
-#include "poll/driver.hpp"
+#include "net/socket_listener.hpp"
+#include "net/unix_transport.hpp"
 
 namespace netpark {
-namespace detail {
-
-class TcpListener final : public Endpoint {
- public:
-  TcpListener(sys::OwnedHandle socket, const Address& address) noexcept
-      : descriptor_(std::move(socket)), address_(address) {}
-
-  [[nodiscard]] const Address& address() const noexcept override { return address_; }
-
- private:
-  using Status = poll::Operation::Status;
-
-  /// No event says that descriptors or memory are to be had again.
-  static constexpr std::chrono::milliseconds pause_after_error{20};
-
-  bool begin(Operation& operation) noexcept override {
-    auto& accept = static_cast<AcceptOperation&>(operation);
-    accept.status = Status::succeeded;
-    if (std::exchange(accept.must_pause_, false)) return pause(accept);
-    if (accepted_.socket.get() != sys::Handle::none) return true;
-    accept.descriptor = &descriptor_;
-    accept.target = &accepted_;
-    return accept.start_io();
-  }
-
-  bool pause(AcceptOperation& accept) noexcept {
-    const Locked lock(lock_);
-    if (accept.cancelled.load(std::memory_order_relaxed)) {
-      accept.status = Status::abandoned;
-      return true;
-    }
-    accept.arm(accept.task(), Clock::now() + pause_after_error);
-    return false;
-  }
-
-  bool is_over(Operation& operation) noexcept override {
-    auto& accept = static_cast<AcceptOperation&>(operation);
-    // One that has lost its `select` leaves the connection for the next.
-    if (accept.status == Status::succeeded && accept.claim()) make_conn(accept);
-    if (accept.status != Status::failed) return true;
-    if (complaints_.allow()) complain(accept.error);
-    accept.must_pause_ = true;
-    return false;
-  }
-
-  /// From a task, since a lock is held here, and the sink may do anything.
-  void complain(std::errc cause) const noexcept {
-    try {
-      go([error = Error(std::make_error_code(cause), "accept", address_)] {
-        log(LogLevel::warning, error.message() + "; waiting for that to pass");
-      });
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the next complaint may work.
-    }
-  }
-
-  void make_conn(AcceptOperation& accept) noexcept {
-    try {
-      accept.conn_ =
-          Conn(EndpointHandle(new SocketStream(std::move(accepted_.socket), accepted_.remote)));
-    } catch (const std::bad_alloc&) {
-      accept.fail(std::errc::not_enough_memory);
-    }
-  }
-
-  bool withdraw(Operation& operation) noexcept override {
-    if (poll::Driver::cancel(descriptor_, operation)) return true;
-    if (!static_cast<AcceptOperation&>(operation).try_disarm()) return false;
-    operation.status = Status::abandoned;
-    return true;
-  }
-
-  void release(Closing /*how*/) noexcept override {
-    poll::Driver::detach(descriptor_);
-    descriptor_.handle = sys::OwnedHandle();
-    accepted_.socket = sys::OwnedHandle();
-  }
-
-  [[nodiscard]] sys::Handle socket() const noexcept override { return descriptor_.handle.get(); }
-
-  poll::Descriptor descriptor_;
-  Address address_;
-  sys::Accepted accepted_;  // For the first operation of the lane.
-  RateLimit complaints_{std::chrono::seconds(10)};
-};
-
-}  // namespace detail
-
 namespace {
 
 sys::Outcome<sys::OwnedHandle> open_listening_socket(const Address& address,
@@ -148,6 +52,8 @@ Result<Listener> listen(std::string_view address, const ListenOptions& options) 
 }
 
 Result<Listener> listen(const Address& address, const ListenOptions& options) {
+  if (address.family() == Address::Family::unix_socket)
+    return detail::listen_unix(address, options);
   auto socket = open_listening_socket(address, options);
   const bool lacks_ipv6 = !socket && socket.error() == std::errc::address_family_not_supported;
   if (lacks_ipv6 && address.is_unspecified() && !options.ipv6_only) {
@@ -155,7 +61,7 @@ Result<Listener> listen(const Address& address, const ListenOptions& options) {
   }
   const auto bound = socket ? sys::local_address(socket->get()) : std::unexpected(socket.error());
   if (!bound) return std::unexpected(Error(std::make_error_code(bound.error()), "listen", address));
-  return Listener(detail::EndpointHandle(new detail::TcpListener(std::move(*socket), *bound)));
+  return Listener(detail::EndpointHandle(new detail::SocketListener(std::move(*socket), *bound)));
 }
 
 }  // namespace netpark

@@ -2,8 +2,11 @@
 
 #include <algorithm>
 #include <new>
+#include <utility>
 
+#include "poll/custom_attempt.hpp"
 #include "poll/descriptor.hpp"
+#include "poll/file_call.hpp"
 
 namespace netpark::poll {
 namespace {
@@ -58,6 +61,7 @@ bool begin_attempt(Operation& operation) noexcept {
 }
 
 sys::Outcome<std::size_t> make_call(Operation& operation) {
+  if (operation.on_file) return make_file_call(operation);
   const sys::Handle socket = operation.descriptor->handle.get();
   switch (operation.kind) {
     case Kind::receive:
@@ -83,6 +87,12 @@ sys::Outcome<std::size_t> make_call(Operation& operation) {
       if (!connected) return std::unexpected(connected.error());
       return 0;
     }
+    case Kind::custom_inbound:
+    case Kind::custom_outbound: {
+      const auto progress = static_cast<Attempt*>(operation.target)->make(operation);
+      if (!progress) return std::unexpected(progress.error());
+      return std::to_underlying(*progress);
+    }
   }
   return std::unexpected(std::errc::operation_not_supported);
 }
@@ -99,8 +109,13 @@ bool end_attempt(Operation& operation, sys::Outcome<std::size_t> result) noexcep
     finish_receive(operation, *result);
     return true;
   }
-  set_ready(operation, true);
   operation.status = Status::succeeded;
+  if (operation.kind == Kind::custom_inbound || operation.kind == Kind::custom_outbound) {
+    const auto progress = static_cast<Attempt::Progress>(*result);
+    if (progress != Attempt::Progress::drained) set_ready(operation, true);
+    return progress != Attempt::Progress::partial;
+  }
+  set_ready(operation, true);
   const bool is_send = operation.kind == Kind::send || operation.kind == Kind::send_slices;
   return !is_send || operation.advance(*result);
 }

@@ -3,6 +3,9 @@
 // What POSIX systems each do in their own way. The `*_posix.cpp` files are written in terms of it,
 // and `dialect_<system>.cpp` provides it.
 
+#include <cstddef>
+#include <span>
+
 #include "sys/posix.hpp"
 
 namespace netpark::sys {
@@ -11,6 +14,9 @@ namespace netpark::sys {
 extern const int keep_alive_idle_option;
 /// At the level `SOL_SOCKET`: share a port, and its traffic where the system can.
 extern const int share_port_option;
+
+/// Whether a Unix socket can have a name that is no file.
+extern const bool has_abstract_socket_names;
 
 struct Pipe {
   OwnedHandle reader;
@@ -28,5 +34,8 @@ Outcome<Pipe> open_pipe();
 void put_off_choice_of_port(Handle socket);
 /// The error of a `connect` that was under way, if the next `connect` would not give it.
 Outcome<void> check_connect_so_far(Handle socket);
+
+/// `writev`, with an error in place of SIGPIPE.
+Outcome<std::size_t> write_without_signal(Handle file, std::span<const iovec> vectors);
 
 }  // namespace netpark::sys

@@ -2,6 +2,8 @@
 
 namespace netpark::sys {
 
+const bool has_abstract_socket_names = false;
+
 void put_off_choice_of_port(Handle /*socket*/) {}
 
 // A second `connect` would discard the error, and fail for a reason of its own.

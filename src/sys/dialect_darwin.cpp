@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "sys/dialect.hpp"
+#include "sys/unix_socket.hpp"
 
 namespace netpark::sys {
 namespace {
@@ -49,6 +50,19 @@ Outcome<Pipe> open_pipe() {
   auto writer = with_flags(ends[1]);
   if (!reader || !writer) return std::unexpected(reader ? writer.error() : reader.error());
   return Pipe{std::move(*reader), std::move(*writer)};
+}
+
+// The signal goes to the whole process here, so no thread's mask would hold it back.
+Outcome<std::size_t> write_without_signal(Handle file, std::span<const iovec> vectors) {
+  if (::fcntl(number_of(file), F_SETNOSIGPIPE, 1) != 0) return last_error();
+  return counted(::writev(number_of(file), vectors.data(), static_cast<int>(vectors.size())));
+}
+
+Outcome<Credentials> peer_credentials(Handle socket) {
+  Credentials peer;
+  if (::getpeereid(number_of(socket), &peer.user, &peer.group) != 0) return last_error();
+  peer.process = native_option<pid_t>(socket, SOL_LOCAL, LOCAL_PEERPID).value_or(0);
+  return peer;
 }
 
 std::size_t unacknowledged_bytes(Handle socket) {

@@ -2,17 +2,25 @@
 #include <netinet/tcp.h>
 
 #include "sys/dialect.hpp"
+#include "sys/unix_socket.hpp"
 
 namespace netpark::sys {
 
 const int keep_alive_idle_option = TCP_KEEPIDLE;
 const int share_port_option = SO_REUSEPORT;
+const bool has_abstract_socket_names = true;
 
 void put_off_choice_of_port(Handle socket) {
   (void)set_native_option(socket, IPPROTO_IP, IP_BIND_ADDRESS_NO_PORT, 1);
 }
 
 Outcome<void> check_connect_so_far(Handle /*socket*/) { return {}; }
+
+Outcome<Credentials> peer_credentials(Handle socket) {
+  const auto peer = native_option<ucred>(socket, SOL_SOCKET, SO_PEERCRED);
+  if (!peer) return std::unexpected(peer.error());
+  return Credentials{.user = peer->uid, .group = peer->gid, .process = peer->pid};
+}
 
 std::size_t unacknowledged_bytes(Handle socket) { return queue_size(socket, SIOCOUTQ); }
 

@@ -4,6 +4,9 @@
 
 #ifdef _WIN32
 #include "sys/windows.hpp"
+
+// This needs the types that the above brings.
+#include <afunix.h>
 #else
 #include <arpa/inet.h>
 #include <netdb.h>

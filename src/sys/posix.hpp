@@ -7,8 +7,11 @@
 #include <sys/uio.h>
 #include <sys/un.h>
 
+#include <algorithm>
+#include <array>
 #include <cerrno>
 #include <cstddef>
+#include <span>
 #include <system_error>
 
 #include "sys/socket.hpp"
@@ -68,5 +71,27 @@ template <class Slice>
 iovec to_iovec(const Slice& slice) noexcept {
   return {const_cast<std::byte*>(slice.data()), slice.size()};
 }
+
+/// macOS refuses a call for more bytes than an `int` can count.
+inline constexpr std::size_t most_bytes = std::size_t{1} << 30;
+
+/// The first of some slices, as many as one call takes, cut to at most `limit` bytes in all.
+class Vectors {
+ public:
+  template <class Slice>
+  explicit Vectors(std::span<const Slice> slices, std::size_t limit = most_bytes) noexcept {
+    for (; count_ < std::min(slices.size(), most_slices) && limit != 0; ++count_) {
+      iovec& vector = room_[count_] = to_iovec(slices[count_]);
+      vector.iov_len = std::min(vector.iov_len, limit);
+      limit -= vector.iov_len;
+    }
+  }
+
+  std::span<iovec> get() noexcept { return {room_.data(), count_}; }
+
+ private:
+  std::array<iovec, most_slices> room_;
+  std::size_t count_ = 0;
+};
 
 }  // namespace netpark::sys

@@ -56,7 +56,8 @@ Outcome<void> bind_source(Handle socket, const Address& address);
 Outcome<void> listen(Handle socket, int backlog);
 /// Passes over connections that failed while they were queued.
 Outcome<Accepted> accept(Handle listener);
-/// Call it again until it stops saying `operation_would_block`.
+/// Call it again until it stops saying `operation_would_block`. A Unix listener whose queue is full
+/// is `device_or_resource_busy`.
 Outcome<void> connect(Handle socket, const Address& address);
 Outcome<void> shut_down_sending(Handle socket);
 Outcome<Address> local_address(Handle socket);
@@ -89,6 +90,7 @@ enum class Option : std::uint8_t {
   ipv6_only,
 };
 
+/// Does nothing to a descriptor that has no such option: a pipe, or a Unix socket for one of TCP's.
 Outcome<void> set_option(Handle socket, Option option, int value);
 /// Makes `close` discard unsent bytes and reset the connection.
 Outcome<void> reset_on_close(Handle socket);

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <limits>
 
 #include "sys/dialect.hpp"
@@ -16,23 +15,19 @@
 namespace netpark::sys {
 namespace {
 
-/// macOS refuses a call for more bytes than an `int` can count.
-constexpr std::size_t most_bytes = std::size_t{1} << 30;
-
 template <class Slice, class Call>
 Outcome<std::size_t> with_message(std::span<const Slice> slices, Call call) {
-  std::array<iovec, most_slices> vectors;
-  std::size_t count = 0;
-  for (std::size_t room = most_bytes; count < std::min(slices.size(), most_slices) && room != 0;) {
-    iovec& vector = vectors[count] = to_iovec(slices[count]);
-    vector.iov_len = std::min(vector.iov_len, room);
-    room -= vector.iov_len;
-    ++count;
-  }
+  Vectors vectors(slices);
   msghdr message{};
-  message.msg_iov = vectors.data();
-  message.msg_iovlen = static_cast<decltype(message.msg_iovlen)>(count);
+  message.msg_iov = vectors.get().data();
+  message.msg_iovlen = static_cast<decltype(message.msg_iovlen)>(vectors.get().size());
   return counted(call(&message));
+}
+
+bool has_options_at(Handle handle, int level) {
+  const Outcome<Address> local = local_address(handle);
+  if (!local) return local.error() != std::errc::not_a_socket;
+  return level == SOL_SOCKET || local->family() != Address::Family::unix_socket;
 }
 
 }  // namespace
@@ -78,8 +73,13 @@ Outcome<void> connect(Handle socket, const Address& address) {
   if (errno == EINPROGRESS || errno == EALREADY) {
     return std::unexpected(std::errc::operation_would_block);
   }
-  // Here EAGAIN means that no local port is free, and no event will follow.
-  if (errno == EAGAIN) return std::unexpected(std::errc::address_not_available);
+  // Here EAGAIN means that no local port is free, or that a Unix listener's queue is full. Either
+  // way, no event will follow.
+  if (errno == EAGAIN) {
+    const bool is_unix = address.family() == Address::Family::unix_socket;
+    return std::unexpected(is_unix ? std::errc::device_or_resource_busy
+                                   : std::errc::address_not_available);
+  }
   return last_error();
 }
 
@@ -122,7 +122,8 @@ std::size_t unread_bytes(Handle socket) { return queue_size(socket, FIONREAD); }
 
 Outcome<void> set_option(Handle socket, Option option, int value) {
   const auto set = [&](int level, int name) {
-    return set_native_option(socket, level, name, value);
+    const Outcome<void> done = set_native_option(socket, level, name, value);
+    return done || has_options_at(socket, level) ? done : Outcome<void>();
   };
   switch (option) {
     case Option::no_delay:

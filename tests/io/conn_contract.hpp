@@ -22,6 +22,8 @@ struct Transport {
   const char* name;
   /// Two connected ends that hold less than `flood_size` in each direction.
   Task<ConnPair> (*connect)();
+  /// Whether `abort` can tell the peer of itself. Otherwise the peer sees `eof`.
+  bool can_reset = true;
 };
 
 struct Platform {
@@ -35,6 +37,12 @@ class ConnContract : public testing::TestWithParam<std::tuple<Transport, Platfor
 
   static const RuntimeOptions& options() { return std::get<Platform>(GetParam()).options; }
   static Task<ConnPair> connect() { return std::get<Transport>(GetParam()).connect(); }
+
+  /// What reading gives once the peer has aborted.
+  static std::error_code reset() {
+    if (!std::get<Transport>(GetParam()).can_reset) return Errc::eof;
+    return std::make_error_code(std::errc::connection_reset);
+  }
 
   /// Expects that a message passes each way, and nothing else before it.
   void expect_usable();

@@ -104,7 +104,7 @@ TEST_P(ConnContract, AbortResetsThePeersReader) {
   auto theirs = runtime.park(far.read());
   near.abort();
   EXPECT_EQ(cause_of(wait(ours)), Errc::closed);
-  EXPECT_EQ(cause_of(wait(theirs)), std::errc::connection_reset);
+  EXPECT_EQ(cause_of(wait(theirs)), reset());
 }
 
 TEST_P(ConnContract, AbortFailsThePeersWriterWithItsCount) {
@@ -119,8 +119,8 @@ TEST_P(ConnContract, AbortFailsThePeersWriterWithItsCount) {
 
 TEST_P(ConnContract, AResetThatReadableSawIsNotLostToTheRead) {
   near.abort();
-  EXPECT_EQ(cause_of(runtime.await(far.readable())), std::errc::connection_reset);
-  EXPECT_EQ(cause_of(runtime.await(far.read())), std::errc::connection_reset);
+  EXPECT_EQ(cause_of(runtime.await(far.readable())), reset());
+  EXPECT_EQ(cause_of(runtime.await(far.read())), reset());
 }
 
 TEST_P(ConnContract, FinishHalfClosesDiscardsInputAndThenCloses) {

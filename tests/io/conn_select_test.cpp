@@ -44,9 +44,8 @@ TEST_P(ConnContract, AReadInASelectWinsWithItsError) {
 TEST_P(ConnContract, AResetSurvivesLosingASelect) {
   near.abort();
   const auto first = runtime.await(select(far.read(), far.read()));
-  EXPECT_EQ(cause_of(first.index() == 0 ? std::get<0>(first) : std::get<1>(first)),
-            std::errc::connection_reset);
-  EXPECT_EQ(cause_of(runtime.await(far.read())), std::errc::connection_reset);
+  EXPECT_EQ(cause_of(first.index() == 0 ? std::get<0>(first) : std::get<1>(first)), reset());
+  EXPECT_EQ(cause_of(runtime.await(far.read())), reset());
 }
 
 TEST_P(ConnContract, TrySelectSeesBytesThatNoEventHasAnnounced) {

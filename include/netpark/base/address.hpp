@@ -12,10 +12,11 @@
 
 namespace netpark {
 
-/// One end of a connection. It prints as `127.0.0.1:80` or `[::1]:80`, compares and hashes.
+/// One end of a connection. It prints as `127.0.0.1:80`, `[::1]:80` or `unix:/run/app.sock`,
+/// compares and hashes.
 class Address {
  public:
-  enum class Family : std::uint8_t { none, ipv4, ipv6, named };
+  enum class Family : std::uint8_t { none, ipv4, ipv6, named, unix_socket };
   using Ipv4 = std::array<std::uint8_t, 4>;
   using Ipv6 = std::array<std::uint8_t, 16>;
 
@@ -24,11 +25,14 @@ class Address {
   /// An IPv4-mapped address (`::ffff:1.2.3.4`) becomes the IPv4 address that it stands for.
   Address(Ipv6 ip, std::uint16_t port, std::uint32_t zone = 0) noexcept;
 
-  /// Reads `1.2.3.4:80`, `[::1]:80`, `[fe80::1%eth0]:80`, `localhost:80` (as 127.0.0.1) or `:80`
-  /// (every interface, as `[::]:80`).
+  /// Reads `1.2.3.4:80`, `[::1]:80`, `[fe80::1%eth0]:80`, `localhost:80` (as 127.0.0.1), `:80`
+  /// (every interface, as `[::]:80`) or `unix:` and a path.
   static Result<Address> parse(std::string_view text);
   /// An address that is only a name, such as a pipe's.
   static Address named(std::string_view name);
+  /// A Unix socket's. `@name` is in Linux's abstract namespace, and a socket that was never bound
+  /// has an empty path.
+  static Address unix_socket(std::string_view path);
 
   Address(const Address& other) noexcept;
   Address& operator=(const Address& other) noexcept;
@@ -46,7 +50,7 @@ class Address {
   /// Whether this is `0.0.0.0` or `[::]`, which stand for every interface.
   [[nodiscard]] bool is_unspecified() const noexcept;
 
-  /// The address without its port or brackets.
+  /// The address without its port or brackets, or the path without `unix:`.
   [[nodiscard]] std::string host() const;
   /// Always one line: control characters in a name are escaped.
   [[nodiscard]] std::string to_string() const;
@@ -62,9 +66,12 @@ class Address {
   struct Name;
   union Host {
     Ipv6 ip{};
-    Name* name;
+    Name* name;  // Null for an empty one.
   };
 
+  Address(Family family, std::string_view name);
+
+  [[nodiscard]] bool has_name() const noexcept { return family_ >= Family::named; }
   [[nodiscard]] std::string_view host_bytes() const noexcept;
 
   Host host_;

@@ -14,7 +14,7 @@
 
 namespace netpark {
 namespace detail {
-class TcpListener;
+class SocketListener;
 }
 
 struct ListenOptions {
@@ -44,7 +44,7 @@ class [[nodiscard]] AcceptOperation final : public detail::EndpointOperation,
   }
 
  private:
-  friend class detail::TcpListener;
+  friend class detail::SocketListener;
 
   /// Ends a pause after an error.
   void on_expiry() noexcept override;
@@ -66,7 +66,7 @@ class Listener {
 
   /// As `Conn::set_deadline`, for `accept`.
   void set_deadline(Deadline deadline) const noexcept;
-  /// Ends every `accept` with `closed`, and frees the port.
+  /// Ends every `accept` with `closed`, and frees the address.
   void close() const noexcept;
 
   /// With the port that the system chose, if it was asked for port 0.
@@ -79,6 +79,9 @@ class Listener {
 };
 
 /// Listens for TCP connections. `:port` is every interface, IPv4 and IPv6. It needs no runtime.
+///
+/// `unix:/path` listens on a Unix socket. It replaces a socket file that no process has open, and
+/// nothing else. Closing removes the file, unless another has taken its place.
 Result<Listener> listen(std::string_view address, const ListenOptions& options = {});
 Result<Listener> listen(const Address& address, const ListenOptions& options = {});
 

@@ -21,14 +21,16 @@ enum Direction : std::uint8_t { inbound, outbound };
 /// until it has finished, which it does exactly once.
 struct Operation {
   enum class Kind : std::uint8_t {
-    receive,         ///< Into `size` bytes at `target`.
-    receive_slices,  ///< Into `size` `MutableBytes` at `target`.
-    receive_pooled,  ///< Into `buffer`, which the driver takes once there are bytes.
-    peek,            ///< Finishes when a receive would, and takes nothing.
-    accept,          ///< Into the `sys::Accepted` at `target`.
-    send,            ///< All of `size` bytes at `target`.
-    send_slices,     ///< All of `size` `Bytes` at `target`, which are used up in place.
-    connect,         ///< To the `Address` at `target`.
+    receive,          ///< Into `size` bytes at `target`.
+    receive_slices,   ///< Into `size` `MutableBytes` at `target`.
+    receive_pooled,   ///< Into `buffer`, which the driver takes once there are bytes.
+    peek,             ///< Finishes when a receive would, and takes nothing.
+    accept,           ///< Into the `sys::Accepted` at `target`.
+    custom_inbound,   ///< Whatever the `Attempt` at `target` does, which waits to read.
+    send,             ///< All of `size` bytes at `target`.
+    send_slices,      ///< All of `size` `Bytes` at `target`, which are used up in place.
+    connect,          ///< To the `Address` at `target`.
+    custom_outbound,  ///< Whatever the `Attempt` at `target` does, which waits to write.
   };
 
   enum class Status : std::uint8_t {
@@ -77,6 +79,8 @@ struct Operation {
   /// Make a call before waiting, even if no event has said that it may succeed.
   bool eager : 1 = false;
   bool attempted : 1 = false;
+  /// Its descriptor is no socket, but a pipe, a terminal or a file.
+  bool on_file : 1 = false;
   /// Set, from any thread, under the lock that it would park with.
   std::atomic<bool> cancelled{false};
 };

@@ -1,0 +1,85 @@
+#include "net/udp_inbox.hpp"
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <new>
+#include <utility>
+
+namespace netpark::detail {
+namespace {
+
+/// Where a thread's calls put datagrams, whose sizes are not known before. Each is then copied to a
+/// buffer of its own size. Only the pages that datagrams have reached take memory.
+struct Landing {
+  /// Not a power of two, which would put the starts of them all in one set of the CPU's cache.
+  static constexpr std::size_t room_for_each = 65536 + 128;
+
+  std::array<sys::Arrival, sys::most_datagrams> arrivals;
+  std::array<std::array<std::byte, room_for_each>, sys::most_datagrams> rooms;
+};
+
+std::span<sys::Arrival> landing_for(std::size_t largest_datagram) {
+  // NOLINTNEXTLINE(modernize-make-unique): that would zero it, and so touch every page.
+  thread_local const std::unique_ptr<Landing> landing(new Landing);
+  for (std::size_t index = 0; index < sys::most_datagrams; ++index) {
+    landing->arrivals[index].room = std::span(landing->rooms[index].data(), largest_datagram);
+  }
+  return landing->arrivals;
+}
+
+Address with_port(const Address& host, std::uint16_t port) noexcept {
+  if (host.family() == Address::Family::ipv4) return {host.ipv4(), port};
+  return {host.ipv6(), port, host.zone()};
+}
+
+}  // namespace
+
+UdpInbox::UdpInbox(sys::UdpHandle socket, const Address& local,
+                   std::size_t largest_datagram) noexcept
+    : socket_(socket),
+      local_(local),
+      largest_datagram_(std::min(largest_datagram, Landing::room_for_each)) {}
+
+sys::Outcome<UdpInbox::Progress> UdpInbox::make(poll::Operation& /*operation*/) noexcept {
+  sys::Outcome<Progress> progress = std::unexpected(std::errc::not_enough_memory);
+  try {
+    progress = fill();
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): a receive reports the loss.
+  }
+  has_datagrams_.store(!datagrams_.empty(), std::memory_order_relaxed);
+  if (progress || poll::says_to_try_again(progress.error())) return progress;
+  error_ = progress.error();
+  return Progress::finished;
+}
+
+sys::Outcome<UdpInbox::Progress> UdpInbox::fill() {
+  const std::span<sys::Arrival> arrivals = landing_for(largest_datagram_);
+  const sys::Outcome<sys::Arrived> arrived = sys::receive_datagrams(socket_, arrivals);
+  if (!arrived) return std::unexpected(arrived.error());
+  for (const sys::Arrival& arrival : arrivals.first(arrived->count)) {
+    const bool is_reported = arrival.to.family() != Address::Family::none;
+    datagrams_.push_back(
+        {.data = Buffer::copy_of(std::span(arrival.room.data(), arrival.size)),
+         .from = {arrival.from, is_reported ? with_port(arrival.to, local_.port()) : local_},
+         .truncated = arrival.truncated});
+  }
+  return arrived->is_drained ? Progress::drained : Progress::finished;
+}
+
+sys::Outcome<std::size_t> UdpInbox::take(std::span<Datagram> into) noexcept {
+  if (datagrams_.empty()) return std::unexpected(std::exchange(error_, {}));
+  const std::size_t count = std::min(into.size(), datagrams_.size() - taken_);
+  std::ranges::move(std::span(datagrams_).subspan(taken_, count), into.begin());
+  taken_ += count;
+  if (taken_ == datagrams_.size()) clear();
+  return count;
+}
+
+void UdpInbox::clear() noexcept {
+  datagrams_.clear();
+  taken_ = 0;
+  has_datagrams_.store(false, std::memory_order_relaxed);
+}
+
+}  // namespace netpark::detail
