@@ -12,7 +12,8 @@ if(TARGET netpark-cli)
   add_dependencies(bench netpark-cli)
 endif()
 
-foreach(example fiber-echo reactor-single reactor-pool reactor-handoff reactor-reuseport)
+foreach(example key-value proxy
+    fiber-echo reactor-single reactor-pool reactor-handoff reactor-reuseport)
   if(TARGET example-${example})
     add_dependencies(bench example-${example})
   endif()
@@ -20,6 +21,9 @@ endforeach()
 
 netpark_add_bench_program(netpark-stuck netpark/stuck.cpp)
 target_link_libraries(netpark-stuck PRIVATE netpark::netpark)
+
+netpark_add_bench_program(netpark-file-server netpark/file_server.cpp)
+target_link_libraries(netpark-file-server PRIVATE netpark::netpark)
 
 netpark_add_bench_program(netpark-micro
   netpark/micro/deadline.cpp

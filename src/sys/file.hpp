@@ -45,4 +45,8 @@ Outcome<std::size_t> read_at(Handle file, std::uint64_t offset, MutableBytes int
 /// The first `size` bytes, at least one, until the last owner goes.
 Outcome<std::shared_ptr<const std::byte>> map(Handle file, std::size_t size);
 
+/// Sends up to `size` bytes, at least one, straight from the page cache. It gives 0 at the end of
+/// the file, never waits for the socket and never raises SIGPIPE.
+Outcome<std::size_t> send_file(Handle socket, Handle file, std::int64_t offset, std::size_t size);
+
 }  // namespace netpark::sys

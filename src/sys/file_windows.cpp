@@ -125,4 +125,10 @@ Outcome<std::shared_ptr<const std::byte>> map(Handle file, std::size_t size) {
                                           [](std::byte* mapped) { ::UnmapViewOfFile(mapped); });
 }
 
+// TransmitFile holds up all but two transfers at a time on the desktop editions.
+Outcome<std::size_t> send_file(Handle /*socket*/, Handle /*file*/, std::int64_t /*offset*/,
+                               std::size_t /*size*/) {
+  return std::unexpected(std::errc::operation_not_supported);
+}
+
 }  // namespace netpark::sys
