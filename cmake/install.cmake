@@ -22,8 +22,10 @@ install(
   FILES
     "${PROJECT_BINARY_DIR}/netpark-config.cmake"
     "${PROJECT_BINARY_DIR}/netpark-config-version.cmake"
-    cmake/FindLiburing.cmake
   DESTINATION "${package_dir}")
+if(LINUX)
+  install(FILES cmake/FindLiburing.cmake DESTINATION "${package_dir}")
+endif()
 
 netpark_get_components(components)
 foreach(name IN LISTS components)
@@ -37,6 +39,11 @@ endforeach()
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR
   BASE_DIRECTORY "${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig"
   OUTPUT_VARIABLE pkgconfig_to_includedir)
+if(LINUX)
+  set(pkgconfig_packages liburing)
+elseif(WIN32)
+  set(pkgconfig_system_libraries "-lws2_32 -liphlpapi")
+endif()
 # A static library does not record what it needs, so its users have to link that themselves.
 if(library_type STREQUAL "STATIC_LIBRARY")
   set(pkgconfig_requires Requires)

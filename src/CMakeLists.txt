@@ -7,10 +7,12 @@ target_include_directories(netpark PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(netpark PUBLIC Threads::Threads)
 if(LINUX)
   target_link_libraries(netpark PRIVATE Liburing::Liburing)
+elseif(WIN32)
+  target_link_libraries(netpark PRIVATE ws2_32 iphlpapi)
 endif()
 
 # This file sees every type that tools/gdb/netpark.py reads, so it describes them in every build.
 set_property(SOURCE runtime/scheduler.cpp PROPERTY COMPILE_OPTIONS
   -g2 $<IF:$<CXX_COMPILER_ID:GNU>,-femit-class-debug-always,-fstandalone-debug>)
 
-include("${PROJECT_SOURCE_DIR}/cmake/kqueue.cmake" OPTIONAL)
+include("${PROJECT_SOURCE_DIR}/cmake/kqueue.cmake")

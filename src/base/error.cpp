@@ -7,6 +7,7 @@
 #include <netpark/base/detail/pool.hpp>
 
 #include "base/immortal.hpp"
+#include "base/os.hpp"
 #include "base/text.hpp"
 
 namespace netpark {
@@ -123,7 +124,7 @@ std::string Error::message() const {
   }
   if (!place.empty()) text += text.empty() ? place : ' ' + place;
   if (!text.empty()) text += ": ";
-  return text + uncapitalised(code().message());
+  return text + uncapitalised(detail::os::describe(code()));
 }
 
 Error Error::with_host(std::string_view host) const {

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <system_error>
 
 #include <netpark/base/address.hpp>
 
@@ -22,5 +23,8 @@ std::string to_string(const Address::Ipv6& ip);
 
 /// The index of a network interface, or 0 if there is none of that name.
 std::uint32_t interface_index(const std::string& name);
+
+/// `cause.message()`, also for the causes that the C library has no words for.
+std::string describe(std::error_code cause);
 
 }  // namespace netpark::detail::os

@@ -1,10 +1,5 @@
-#include <arpa/inet.h>
-#include <net/if.h>
-#include <netinet/in.h>
 #include <sys/mman.h>
-#include <sys/socket.h>
 
-#include <array>
 #include <new>
 
 #include "base/os.hpp"
@@ -20,17 +15,6 @@ std::byte* map_pages(std::size_t size) {
 
 std::size_t misalignment(const void* pages, std::size_t size) {
   return reinterpret_cast<std::uintptr_t>(pages) % size;
-}
-
-template <class Ip>
-std::optional<Ip> parse_ip(int family, const std::string& text) {
-  Ip ip{};
-  return ::inet_pton(family, text.c_str(), ip.data()) == 1 ? std::optional(ip) : std::nullopt;
-}
-
-std::string ip_to_string(int family, const void* ip) {
-  std::array<char, INET6_ADDRSTRLEN> text{};
-  return ::inet_ntop(family, ip, text.data(), text.size());
 }
 
 }  // namespace
@@ -54,17 +38,6 @@ void unmap_pages(void* pages, std::size_t size) noexcept {
   if (::munmap(pages, size) != 0) ::madvise(pages, size, MADV_DONTNEED);
 }
 
-std::optional<Address::Ipv4> parse_ipv4(const std::string& text) {
-  return parse_ip<Address::Ipv4>(AF_INET, text);
-}
-
-std::optional<Address::Ipv6> parse_ipv6(const std::string& text) {
-  return parse_ip<Address::Ipv6>(AF_INET6, text);
-}
-
-std::string to_string(const Address::Ipv4& ip) { return ip_to_string(AF_INET, ip.data()); }
-std::string to_string(const Address::Ipv6& ip) { return ip_to_string(AF_INET6, ip.data()); }
-
-std::uint32_t interface_index(const std::string& name) { return ::if_nametoindex(name.c_str()); }
+std::string describe(std::error_code cause) { return cause.message(); }
 
 }  // namespace netpark::detail::os

@@ -1,8 +1,11 @@
-find_package(CLI11 CONFIG REQUIRED)
-find_package(nlohmann_json 3.9 CONFIG REQUIRED)
+if(NOT TARGET CLI11::CLI11 OR NOT TARGET nlohmann_json::nlohmann_json)
+  netpark_leave_out("the netpark command" "CLI11 and nlohmann-json"
+    "libcli11-dev and nlohmann-json3-dev")
+  return()
+endif()
 
 # All that does not parse the command line, as a library so that tests can reach it.
-netpark_find_sources(parts load/*.cpp)
+netpark_find_sources(parts load/*.cpp platform_*.cpp)
 add_library(netpark-cli-parts STATIC ${parts} quantities.cpp signals.cpp)
 target_include_directories(netpark-cli-parts PUBLIC .)
 target_link_libraries(netpark-cli-parts

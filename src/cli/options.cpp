@@ -6,8 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include <netpark/poll/poller.hpp>
-
+#include "platform.hpp"
 #include "quantities.hpp"
 
 namespace netpark::cli {
@@ -89,7 +88,7 @@ CLI::Option* add_address(CLI::App& command, const std::string& name, Address& va
 void add_runtime_options(CLI::App& command, RuntimeOptions& value) {
   add_count(command, "--workers", value.workers, max_workers,
             "Worker threads (default: one for each usable CPU)");
-  const std::vector<std::string_view> names = Poller::names();
+  const std::vector<std::string_view> names = runtime_pollers();
   const auto choose = [&value, names](const std::string& name) {
     value.poller = *std::ranges::find(names, name);
   };

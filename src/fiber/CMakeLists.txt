@@ -1,7 +1,13 @@
+set(description "Fibers for netpark: plain functions that can wait")
+
+if(WIN32)  # It has fibers of its own, and its compilers always probe the stack.
+  netpark_add_component(fiber DESCRIPTION "${description}")
+  return()
+endif()
+
 find_package(Boost 1.74 CONFIG QUIET COMPONENTS context)
 if(NOT Boost_FOUND)
-  message(NOTICE "Leaving out netpark::fiber, which needs Boost.Context 1.74 or later "
-    "(libboost-context-dev on Debian or Ubuntu).")
+  netpark_leave_out(netpark::fiber "Boost.Context 1.74 or later" libboost-context-dev)
   return()
 endif()
 
@@ -12,7 +18,7 @@ if(NOT APPLE)
 endif()
 
 netpark_add_component(fiber
-  DESCRIPTION "Fibers for netpark: plain functions that can wait"
+  DESCRIPTION "${description}"
   PACKAGE "Boost 1.74 CONFIG COMPONENTS context"
   PC_LIBS -lboost_context
   PC_CFLAGS "${stack_probes}")

@@ -1,5 +1,4 @@
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <new>
 
@@ -15,23 +14,15 @@ void* map(void* place, std::size_t size, int flags) noexcept {
 
 }  // namespace
 
-std::size_t page_size() noexcept { return static_cast<std::size_t>(::getpagesize()); }
-
 Pages reserve(std::size_t size) {
   void* pages = map(nullptr, size, 0);
   if (pages == MAP_FAILED) throw std::bad_alloc();
   return {static_cast<std::byte*>(pages), size};
 }
 
-void release(Pages pages) noexcept { ::munmap(pages.data(), pages.size()); }
-
 // `madvise` would leave the pages resident until memory is short.
 void discard(Pages pages) noexcept { map(pages.data(), pages.size(), MAP_FIXED); }
 
 bool mark_as_guard(Pages /*pages*/) noexcept { return false; }
-
-bool protect_as_guard(Pages pages) noexcept {
-  return ::mprotect(pages.data(), pages.size(), PROT_NONE) == 0;
-}
 
 }  // namespace netpark::detail::stack_memory

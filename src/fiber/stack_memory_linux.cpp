@@ -1,5 +1,4 @@
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <new>
 
@@ -13,8 +12,6 @@ constexpr int install_guard = 102;
 
 }  // namespace
 
-std::size_t page_size() noexcept { return static_cast<std::size_t>(::sysconf(_SC_PAGESIZE)); }
-
 Pages reserve(std::size_t size) {
   void* pages = ::mmap(nullptr, size, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
@@ -24,19 +21,10 @@ Pages reserve(std::size_t size) {
   return {static_cast<std::byte*>(pages), size};
 }
 
-void release(Pages pages) noexcept {
-  // Splitting a mapping fails at the limit on their number. The memory can still go back.
-  if (::munmap(pages.data(), pages.size()) != 0) discard(pages);
-}
-
 void discard(Pages pages) noexcept { ::madvise(pages.data(), pages.size(), MADV_DONTNEED); }
 
 bool mark_as_guard(Pages pages) noexcept {
   return ::madvise(pages.data(), pages.size(), install_guard) == 0;
-}
-
-bool protect_as_guard(Pages pages) noexcept {
-  return ::mprotect(pages.data(), pages.size(), PROT_NONE) == 0;
 }
 
 }  // namespace netpark::detail::stack_memory

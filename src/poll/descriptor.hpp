@@ -15,6 +15,7 @@
 namespace netpark::poll {
 
 class Driver;
+class Requests;
 
 /// A driver's record of one socket. Its owner runs at most one operation in each direction, and
 /// detaches it before closing the handle.
@@ -24,12 +25,18 @@ struct Descriptor {
   // Written under `lock`.
   std::atomic<Driver*> driver{nullptr};
   std::array<Operation*, 2> parked{};
+#ifdef _WIN32
+  Requests* requests = nullptr;  // From its first `attach` until its `detach`.
+#else
   std::uint32_t slot = 0;        // In the driver's table.
   std::uint32_t generation = 0;  // Tells its events from those of the slot's earlier tenants.
   Poller::Interest watched = Poller::Interest::none;
   /// The poller has reported a hang-up, an error or urgent data. A short read then no longer
   /// proves that the socket is drained.
   bool irregular = false;
+  /// Another descriptor may keep its file open, so that closing this one would not end its watch.
+  bool is_shared = false;
+#endif
   detail::SpinLock lock;
 
   /// Whether a call may succeed. An event sets it under `lock`. An operation clears it before its

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <chrono>
-#include <condition_variable>
-#include <mutex>
+
+#include "sys/wake_up.hpp"
 
 namespace netpark::detail {
 
@@ -21,30 +21,12 @@ class Parker final : public Sleeper {
  public:
   using TimePoint = std::chrono::steady_clock::time_point;
 
-  void sleep(TimePoint until = TimePoint::max()) noexcept {
-    std::unique_lock lock(mutex_);
-    const auto woken = [this] { return woken_; };
-    if (until == TimePoint::max()) {
-      condition_.wait(lock, woken);
-    } else {
-      condition_.wait_until(lock, until, woken);
-    }
-    woken_ = false;
-  }
-
+  void sleep(TimePoint until = TimePoint::max()) noexcept { wake_up_.wait(until); }
   /// The caller keeps this object alive until the call returns.
-  void wake() noexcept override {
-    {
-      const std::scoped_lock lock(mutex_);
-      woken_ = true;
-    }
-    condition_.notify_one();
-  }
+  void wake() noexcept override { wake_up_.signal(); }
 
  private:
-  std::mutex mutex_;
-  std::condition_variable condition_;
-  bool woken_ = false;
+  sys::WakeUp wake_up_;
 };
 
 }  // namespace netpark::detail

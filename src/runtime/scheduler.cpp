@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "base/immortal.hpp"
 #include "sys/process.hpp"
@@ -196,12 +197,13 @@ bool Scheduler::shutdown(Deadline grace) {
 }
 
 void Scheduler::join() noexcept {
-  std::call_once(joined_, [this] {
-    for (std::thread& thread : threads_) thread.join();
-    monitor_.stop();
-    blocking_pool_.stop();
-    for (const auto& worker : workers_) worker->retire();
-  });
+  // Not `std::call_once`, which Clang cannot link against a libstdc++ for Windows.
+  const std::scoped_lock lock(join_mutex_);
+  if (std::exchange(joined_, true)) return;
+  for (std::thread& thread : threads_) thread.join();
+  monitor_.stop();
+  blocking_pool_.stop();
+  for (const auto& worker : workers_) worker->retire();
 }
 
 void Scheduler::add_stats_to(Stats& stats) const {

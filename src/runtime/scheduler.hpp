@@ -130,7 +130,8 @@ class Scheduler final : public ListNode<Scheduler>, private Sleeper {
 
   std::mutex close_mutex_;
   std::condition_variable has_closed_;
-  std::once_flag joined_;
+  std::mutex join_mutex_;
+  bool joined_ = false;
   std::vector<std::thread> threads_;
   Monitor monitor_{*this};
   ThreadPool blocking_pool_;

@@ -49,6 +49,7 @@ HostAddresses look_up(const std::string& host, Address::Family family) {
   if (family == Address::Family::ipv4) hints.ai_family = AF_INET;
   if (family == Address::Family::ipv6) hints.ai_family = AF_INET6;
 
+  start_sockets();
   addrinfo* first = nullptr;
   errno = 0;
   if (const int status = ::getaddrinfo(host.c_str(), nullptr, &hints, &first); status != 0) {

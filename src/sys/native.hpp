@@ -4,9 +4,6 @@
 
 #ifdef _WIN32
 #include "sys/windows.hpp"
-
-// This needs the types that the above brings.
-#include <afunix.h>
 #else
 #include <arpa/inet.h>
 #include <netdb.h>
@@ -14,4 +11,11 @@
 #include <netinet/tcp.h>
 
 #include "sys/posix.hpp"
+
+namespace netpark::sys {
+
+/// Only Winsock needs to be started.
+inline void start_sockets() noexcept {}
+
+}  // namespace netpark::sys
 #endif

@@ -1,7 +1,6 @@
 find_package(OpenSSL 3.0 QUIET)
 if(NOT OpenSSL_FOUND)
-  message(NOTICE "Leaving out netpark::tls, which needs OpenSSL 3.0 or later "
-    "(libssl-dev on Debian or Ubuntu).")
+  netpark_leave_out(netpark::tls "OpenSSL 3.0 or later" libssl-dev)
   return()
 endif()
 

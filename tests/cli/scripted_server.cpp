@@ -38,7 +38,7 @@ sys::OwnedHandle own(Number socket, const char* call) {
 }
 
 sys::OwnedHandle open_socket() {
-  (void)sys::open_tcp_socket(Address::Family::ipv4);  // This starts Winsock.
+  sys::start_sockets();
   return own(::socket(AF_INET, SOCK_STREAM, 0), "socket");
 }
 

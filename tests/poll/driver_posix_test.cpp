@@ -2,12 +2,9 @@
 
 #include "poll/driver.hpp"
 
-#include <fcntl.h>
 #include <gtest/gtest.h>
-#include <sys/socket.h>
 
 #include <algorithm>
-#include <array>
 #include <chrono>
 #include <deque>
 #include <string>
@@ -17,59 +14,10 @@
 
 #include <netpark/base/buffer_pool.hpp>
 
-#include "sys/posix.hpp"
+#include "poll/driver_fixture.hpp"
 
 namespace netpark::poll {
 namespace {
-
-using namespace std::chrono_literals;
-using Kind = Operation::Kind;
-using Status = Operation::Status;
-using Finished = std::vector<Operation*>;
-
-Finished listed(Operations operations) {
-  Finished list;
-  while (Operation* operation = operations.pop_front()) list.push_back(operation);
-  return list;
-}
-
-/// A Unix socket and its peer: what one sends has arrived when the call returns.
-class Link {
- public:
-  explicit Link(Driver& driver) : Link(open_pair()) { driver.attach(descriptor); }
-  Link(const Link&) = delete;
-  Link& operator=(const Link&) = delete;
-  ~Link() { Driver::detach(descriptor); }
-
-  Operation& operation(Kind kind, const void* target = nullptr, std::size_t size = 0) {
-    Operation& made = operations_.emplace_back(kind, target, size);
-    made.descriptor = &descriptor;
-    return made;
-  }
-  Operation& parked_receive() {
-    Operation& receive = operation(Kind::receive_pooled);
-    EXPECT_FALSE(Driver::start_now(receive));
-    return receive;
-  }
-  void arrive(Bytes bytes) const { EXPECT_EQ(sys::send(peer.get(), bytes), bytes.size()); }
-
-  Descriptor descriptor;
-  sys::OwnedHandle peer;
-
- private:
-  explicit Link(std::array<int, 2> ends)
-      : descriptor(sys::own_or_throw(ends[0], "socketpair")),
-        peer(sys::own_or_throw(ends[1], "socketpair")) {}
-
-  static std::array<int, 2> open_pair() {
-    std::array ends = {-1, -1};
-    ::socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data());
-    for (const int end : ends) ::fcntl(end, F_SETFL, O_NONBLOCK);
-    return ends;
-  }
-
-  std::deque<Operation> operations_;
-};
 
 /// The parameters are the poller, and whether to use the ring.
 class ReadinessDriver : public testing::TestWithParam<std::tuple<std::string_view, bool>> {

@@ -1,87 +1,19 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <array>
-#include <chrono>
 #include <set>
 #include <stdexcept>
-#include <string>
-#include <thread>
 #include <vector>
 
 #include <netpark/poll/poller.hpp>
 #include <netpark/runtime/runtime.hpp>
 
+#include "poll/poller_fixture.hpp"
 #include "sys/posix.hpp"
 
 namespace netpark {
 namespace {
-
-using namespace std::chrono_literals;
-using Interest = Poller::Interest;
-using Tokens = std::vector<std::uint64_t>;
-
-struct SocketPair {
-  SocketPair() {
-    std::array ends = {-1, -1};
-    ::socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data());
-    near = sys::own_or_throw(ends[0], "socketpair");
-    far = sys::own_or_throw(ends[1], "socketpair");
-  }
-
-  [[nodiscard]] int socket() const { return sys::number_of(near.get()); }
-  void arrive() const { EXPECT_EQ(sys::send(far.get(), "x"), 1U); }
-
-  sys::OwnedHandle near;
-  sys::OwnedHandle far;
-};
-
-class EveryPoller : public testing::TestWithParam<std::string_view> {
- protected:
-  Tokens ready(bool Poller::Event::* flag) {
-    Tokens tokens;
-    for (const Poller::Event& event : poller->wait(0s)) {
-      if (event.*flag) tokens.push_back(event.token);
-    }
-    std::ranges::sort(tokens);
-    return tokens;
-  }
-  Tokens readable() { return ready(&Poller::Event::readable); }
-
-  std::unique_ptr<Poller> poller = Poller::open(GetParam());
-  SocketPair pair;
-};
-
-TEST_P(EveryPoller, ReportsASocketOnceOrWhileItIsReady) {
-  EXPECT_EQ(poller->name(), GetParam());
-  ASSERT_TRUE(poller->add(pair.socket(), 7, Interest::read));
-  EXPECT_EQ(readable(), Tokens());
-  pair.arrive();
-  EXPECT_EQ(readable(), Tokens{7});
-  EXPECT_EQ(readable(), poller->is_edge_triggered() ? Tokens() : Tokens{7});
-}
-
-TEST_P(EveryPoller, ModifyReplacesTheInterestAndTheToken) {
-  ASSERT_TRUE(poller->add(pair.socket(), 1, Interest::read));
-  EXPECT_EQ(ready(&Poller::Event::writable), Tokens());
-  ASSERT_TRUE(poller->modify(pair.socket(), 2, Interest::write));
-  EXPECT_EQ(ready(&Poller::Event::writable), Tokens{2});
-  pair.arrive();
-  EXPECT_EQ(readable(), Tokens());
-}
-
-TEST_P(EveryPoller, RemovingSomeSocketsLeavesTheOthers) {
-  const std::array<SocketPair, 5> pairs;
-  for (std::uint64_t token = 0; const SocketPair& each : pairs) {
-    each.arrive();
-    ASSERT_TRUE(poller->add(each.socket(), token++, Interest::read));
-  }
-  for (const std::size_t removed : {0U, 3U, 4U}) poller->remove(pairs[removed].socket());
-  EXPECT_EQ(readable(), (Tokens{1, 2}));
-}
 
 TEST_P(EveryPoller, AHangUpIsReadableAndWritable) {
   ASSERT_TRUE(poller->add(pair.socket(), 1, Interest::read));
@@ -89,28 +21,6 @@ TEST_P(EveryPoller, AHangUpIsReadableAndWritable) {
   const auto events = poller->wait(0s);
   ASSERT_EQ(events.size(), 1U);
   EXPECT_TRUE(events[0].readable && events[0].writable && events[0].irregular);
-}
-
-TEST_P(EveryPoller, AWaitSeesASocketThatAnotherThreadAdds) {
-  pair.arrive();
-  const std::jthread adder([this] {
-    std::this_thread::sleep_for(5ms);
-    EXPECT_TRUE(poller->add(pair.socket(), 9, Interest::read));
-  });
-  std::span<const Poller::Event> events;
-  while (events.empty()) events = poller->wait(std::nullopt);
-  EXPECT_EQ(events[0].token, 9U);
-}
-
-TEST_P(EveryPoller, WakeEndsAWaitWithNoEvent) {
-  const std::jthread waker([this] { poller->wake(); });
-  EXPECT_TRUE(poller->wait(std::chrono::nanoseconds::max()).empty());
-}
-
-TEST_P(EveryPoller, RefusesWhatIsNotOpen) {
-  const Result<void> added = poller->add(-1, 1, Interest::read);
-  ASSERT_FALSE(added);
-  EXPECT_EQ(added.error(), std::errc::bad_file_descriptor);
 }
 
 TEST_P(EveryPoller, AnAddThatFailsSaysSoAtOnceOrAtTheNextWait) {
@@ -137,14 +47,6 @@ TEST_P(EveryPoller, AChangeDoesNotReachTheNextSocketWithTheSameNumber) {
   }
 }
 
-TEST_P(EveryPoller, BothDirectionsMakeOneEvent) {
-  pair.arrive();
-  ASSERT_TRUE(poller->add(pair.socket(), 1, Interest::both));
-  const auto events = poller->wait(0s);
-  ASSERT_EQ(events.size(), 1U);
-  EXPECT_TRUE(events[0].readable && events[0].writable);
-}
-
 TEST_P(EveryPoller, ReportsMoreSocketsThanOneWaitTakes) {
   std::vector<sys::OwnedHandle> copies;
   pair.arrive();
@@ -163,12 +65,6 @@ TEST_P(EveryPoller, ServesARuntimeThatAsksForIt) {
   const Runtime runtime({.workers = 1, .poller = GetParam(), .io_uring = false});
   EXPECT_EQ(runtime.poller_name(), GetParam());
 }
-
-INSTANTIATE_TEST_SUITE_P(, EveryPoller, testing::ValuesIn(Poller::names()), [](const auto& test) {
-  std::string name(test.param);
-  std::ranges::replace(name, '-', '_');
-  return name;
-});
 
 TEST(Poller, AnUnknownNameGetsTheList) {
   EXPECT_THAT([] { const Runtime runtime({.poller = "select"}); },

@@ -26,6 +26,10 @@ netpark_enable_warnings(netpark-headers-alone)
 netpark_add_packaging_test(Headers.EachCompilesAlone
   "${CMAKE_COMMAND}" --build "${PROJECT_BINARY_DIR}" --target netpark-headers-alone)
 
+# The script builds for the machine that runs it.
+if(CMAKE_CROSSCOMPILING OR WIN32)
+  return()
+endif()
 set(build_readme_program
   "${CMAKE_COMMAND}" -E env
     "CXX=${CMAKE_CXX_COMPILER}"

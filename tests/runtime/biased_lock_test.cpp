@@ -36,25 +36,24 @@ struct Guarded {
 
 class BiasedLockTest : public ::testing::Test {
  protected:
-  void SetUp() override {
-    if (!sys::can_fence_all_threads()) GTEST_SKIP() << "no lock is biased on this system";
-  }
+  /// Without that fence, it must be a plain lock.
+  const bool can_bias = sys::can_fence_all_threads();
 };
 
 TEST_F(BiasedLockTest, ALongRunEarnsTheBiasAndAnotherThreadEndsIt) {
   Guarded guarded;
   EXPECT_FALSE(guarded.increment());
-  EXPECT_TRUE(guarded.earn_bias());
+  EXPECT_EQ(guarded.earn_bias(), can_bias);
   std::jthread([&guarded] { EXPECT_FALSE(guarded.increment()); }).join();
   EXPECT_FALSE(guarded.earn_bias()) << "the second bias should need a longer run";
-  EXPECT_TRUE(guarded.earn_bias());
+  EXPECT_EQ(guarded.earn_bias(), can_bias);
 }
 
 TEST_F(BiasedLockTest, RevokingWaitsForTheFavouriteEvenIfItNestsLocks) {
   Guarded outer;
   Guarded inner;
-  ASSERT_TRUE(outer.earn_bias());
-  ASSERT_TRUE(inner.earn_bias());
+  ASSERT_EQ(outer.earn_bias(), can_bias);
+  ASSERT_EQ(inner.earn_bias(), can_bias);
   std::optional<BiasedLock::Guard> holds_outer(outer.lock);
   std::optional<BiasedLock::Guard> holds_inner(inner.lock);
   std::jthread wants_outer([&outer] { outer.increment(); });
@@ -79,7 +78,7 @@ TEST_F(BiasedLockTest, ExcludesThroughManyRoundsOfBiasAndRevocation) {
   std::int64_t increments = 0;
   for (int round = 0; round < rounds; ++round) {
     guarded.lock.reset_bias();
-    ASSERT_TRUE(guarded.earn_bias());
+    ASSERT_EQ(guarded.earn_bias(), can_bias);
     std::atomic<bool> intruded{false};
     const std::jthread intruder([&] {
       for (int turn = 0; turn < intrusions; ++turn) guarded.increment();

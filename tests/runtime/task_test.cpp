@@ -222,7 +222,7 @@ Task<> drop_a_job_that_throws(Clock::duration dropped_after) {
 TEST(JobDeathTest, AnExceptionThatNobodyCanReceiveEndsTheProcessWithItsMessageAndOrigin) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   const char* report =
-      "unhandled exception in .*throw_after.*started at .*task_test.cpp:[0-9]+: out of cheese";
+      "unhandled exception in .*throw_after.*started at .*task_test.cpp:.+: out of cheese";
   EXPECT_DEATH(simulate(drop_a_job_that_throws(1s)), report);
   EXPECT_DEATH(simulate(drop_a_job_that_throws(2min)), report);
 }

@@ -1,6 +1,5 @@
 #include "driver.hpp"
 
-#include <csignal>
 #include <cstddef>
 #include <memory>
 #include <string_view>
@@ -8,6 +7,7 @@
 
 #include "echo_client.hpp"
 #include "payload.hpp"
+#include "platform.hpp"
 #include "progress.hpp"
 #include "schedule.hpp"
 #include "traffic.hpp"
@@ -80,7 +80,7 @@ class Driver {
 
 /// Nothing is in flight here, so a parent process can read the server's counters exactly.
 void checkpoint(const Plan& plan) {
-  if (plan.checkpoints) std::raise(SIGSTOP);
+  if (plan.checkpoints) stop_until_continued();
 }
 
 }  // namespace

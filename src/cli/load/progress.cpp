@@ -1,7 +1,5 @@
 #include "progress.hpp"
 
-#include <unistd.h>
-
 #include <chrono>
 #include <condition_variable>
 #include <functional>
@@ -9,6 +7,7 @@
 #include <mutex>
 #include <stop_token>
 
+#include "platform.hpp"
 #include "quantities.hpp"
 
 namespace netpark::cli {
@@ -39,7 +38,7 @@ void paint(const std::stop_token& stop, std::string_view stage, std::string_view
 }  // namespace
 
 Progress::Progress(std::string_view stage, std::string_view unit, const Histogram& done) {
-  if (::isatty(STDERR_FILENO) == 1) painter_ = std::jthread(paint, stage, unit, std::cref(done));
+  if (errors_go_to_a_terminal()) painter_ = std::jthread(paint, stage, unit, std::cref(done));
 }
 
 }  // namespace netpark::cli

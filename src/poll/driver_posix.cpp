@@ -1,4 +1,4 @@
-#include "poll/driver.hpp"
+#include "poll/driver_posix.hpp"
 
 #include <algorithm>
 #include <mutex>
@@ -77,8 +77,10 @@ void Driver::detach(Descriptor& descriptor) noexcept {
     if (driver == nullptr) return;
     const std::unique_lock table_lock(driver->table_lock_, std::try_to_lock);
     if (!table_lock) continue;
-    // Closing the socket ends an edge-triggered watch, and its late events do no harm.
-    if (!driver->is_edge_triggered_) (void)driver->watch(descriptor, Interest::none);
+    if (descriptor.is_shared) (void)driver->watch(descriptor, Interest::none);
+    if (descriptor.watched != Interest::none) {
+      driver->poller_->forget(std::to_underlying(descriptor.handle.get()));
+    }
     Slot& slot = driver->table_[descriptor.slot];
     slot.descriptor = nullptr;
     slot.next_free = std::exchange(driver->first_free_slot_, descriptor.slot);
@@ -172,6 +174,7 @@ void Driver::dispatch(const Event& event) noexcept {
 
   const Locked lock(descriptor->lock);
   descriptor->irregular |= event.irregular;
+  if (event.dropped) descriptor->watched = Interest::none;
   if (!is_edge_triggered_) {
     const bool is_unread = event.readable && descriptor->parked[inbound] == nullptr &&
                            descriptor->ready[inbound].load(std::memory_order_relaxed);

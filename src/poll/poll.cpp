@@ -1,32 +1,23 @@
-#include <fcntl.h>
-#include <poll.h>
-#include <unistd.h>
-
-#include <array>
 #include <condition_variable>
 #include <mutex>
 #include <utility>
 #include <vector>
 
 #include "poll/back_ends.hpp"
-#include "sys/dialect.hpp"
-#include "sys/posix.hpp"
+#include "sys/polling.hpp"
 
 namespace netpark::poll {
 namespace {
 
-/// poll(2), which works everywhere and costs time for every socket, ready or not.
+/// poll(2) or WSAPoll, which works everywhere and costs time for every socket, ready or not.
 ///
 /// The kernel reads the list during the whole call. So other threads change a master copy, and wake
 /// the waiting thread, which takes a new copy. A waiting call keeps its sockets open, so
 /// `remove` also waits for it to return.
-class PosixPoll final : public Poller {
+class Poll final : public Poller {
  public:
-  PosixPoll() {
-    auto pipe = sys::open_pipe();
-    if (!pipe) throw std::system_error(std::make_error_code(pipe.error()), "pipe");
-    waker_ = std::move(*pipe);
-    master_.sockets.push_back({.fd = sys::number_of(waker_.reader.get()), .events = POLLIN});
+  Poll() {
+    master_.sockets.push_back({.fd = sys::number_of(doorbell_.handle()), .events = POLLIN});
     master_.tokens.push_back(0);
   }
 
@@ -34,8 +25,8 @@ class PosixPoll final : public Poller {
   [[nodiscard]] bool is_edge_triggered() const noexcept override { return false; }
 
   Result<void> add(std::intptr_t socket, std::uint64_t token, Interest interest) override {
-    if (::fcntl(static_cast<int>(socket), F_GETFD) < 0) {
-      return std::unexpected(Error(sys::last_error().error(), "poll"));
+    if (!sys::can_poll(static_cast<sys::Handle>(socket))) {
+      return std::unexpected(Error(std::errc::bad_file_descriptor, "poll"));
     }
     return modify(socket, token, interest);
   }
@@ -47,7 +38,7 @@ class PosixPoll final : public Poller {
     std::size_t& place = places_[number];
     if (place == 0) {
       place = master_.sockets.size();
-      master_.sockets.push_back({.fd = static_cast<int>(socket)});
+      master_.sockets.push_back({.fd = sys::number_of(static_cast<sys::Handle>(socket))});
       master_.tokens.emplace_back();
     }
     master_.sockets[place].events = static_cast<short>((interest != Interest::write ? POLLIN : 0) |
@@ -80,29 +71,22 @@ class PosixPoll final : public Poller {
       waiting_ = true;
       ++calls_;
     }
-    const int count = ::poll(polled_.sockets.data(), static_cast<nfds_t>(polled_.sockets.size()),
-                             to_milliseconds(timeout));
-    const int error = count < 0 ? errno : 0;
+    const auto count = sys::poll(polled_.sockets, to_milliseconds(timeout));
     {
       const std::scoped_lock lock(mutex_);
       waiting_ = false;
     }
     returned_.notify_all();
-    if (error != 0 && error != EINTR)
-      throw std::system_error(error, std::generic_category(), "poll");
+    if (!count) throw std::system_error(std::make_error_code(count.error()), "poll");
     events_.clear();
-    if (count > 0) gather_events();
+    if (*count > 0) gather_events();
     return events_;
   }
 
-  void wake() noexcept override {
-    const char byte = 0;
-    [[maybe_unused]] const auto awake_if_full =
-        ::write(sys::number_of(waker_.writer.get()), &byte, 1);
-  }
+  void wake() noexcept override { doorbell_.ring(); }
 
  private:
-  /// The first entry is the pipe that `wake` writes to.
+  /// The first entry is the doorbell.
   struct Watched {
     std::vector<pollfd> sockets;
     std::vector<std::uint64_t> tokens;
@@ -113,11 +97,7 @@ class PosixPoll final : public Poller {
   }
 
   void gather_events() {
-    if (polled_.sockets.front().revents != 0) {
-      std::array<char, 256> bytes{};
-      while (::read(sys::number_of(waker_.reader.get()), bytes.data(), bytes.size()) > 0) {
-      }
-    }
+    if (polled_.sockets.front().revents != 0) doorbell_.silence();
     for (std::size_t place = 1; place < polled_.sockets.size(); ++place) {
       const int flags = polled_.sockets[place].revents;
       if (flags == 0) continue;
@@ -129,7 +109,7 @@ class PosixPoll final : public Poller {
     }
   }
 
-  sys::Pipe waker_;
+  sys::Doorbell doorbell_;
 
   std::mutex mutex_;
   Watched master_;
@@ -146,6 +126,6 @@ class PosixPoll final : public Poller {
 
 }  // namespace
 
-std::unique_ptr<Poller> open_poll() { return std::make_unique<PosixPoll>(); }
+std::unique_ptr<Poller> open_poll() { return std::make_unique<Poll>(); }
 
 }  // namespace netpark::poll

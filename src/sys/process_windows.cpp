@@ -1,0 +1,96 @@
+#include <algorithm>
+#include <climits>
+#include <cstdint>
+
+#include "sys/process.hpp"
+#include "sys/windows.hpp"
+
+namespace netpark::sys {
+namespace {
+
+/// A thread runs within one group of CPUs. They are numbered as if every group were full.
+constexpr unsigned group_size = sizeof(KAFFINITY) * CHAR_BIT;
+
+/// Null if the system has no such function.
+template <class Function>
+Function* find_function(const wchar_t* library, const char* name) noexcept {
+  return reinterpret_cast<Function*>(
+      reinterpret_cast<void*>(::GetProcAddress(::GetModuleHandleW(library), name)));
+}
+
+/// The hard cap of the process's job, as a container has, in whole CPUs.
+unsigned job_cpu_limit() noexcept {
+  constexpr DWORD capped =
+      JOB_OBJECT_CPU_RATE_CONTROL_ENABLE | JOB_OBJECT_CPU_RATE_CONTROL_HARD_CAP;
+  constexpr DWORD whole_machine = 10'000;
+  JOBOBJECT_CPU_RATE_CONTROL_INFORMATION control{};
+  const bool known = ::QueryInformationJobObject(nullptr, JobObjectCpuRateControlInformation,
+                                                 &control, sizeof(control), nullptr) != FALSE;
+  if (!known || (control.ControlFlags & capped) != capped) return UINT_MAX;
+  const DWORD share = control.CpuRate * ::GetActiveProcessorCount(ALL_PROCESSOR_GROUPS);
+  return (share + whole_machine - 1) / whole_machine;
+}
+
+}  // namespace
+
+std::vector<unsigned> allowed_cpus() {
+  GROUP_AFFINITY affinity{};
+  std::vector<unsigned> cpus;
+  if (::GetThreadGroupAffinity(::GetCurrentThread(), &affinity) == FALSE) return cpus;
+  for (unsigned cpu = 0; cpu < group_size; ++cpu) {
+    if ((affinity.Mask >> cpu & 1U) != 0) cpus.push_back((affinity.Group * group_size) + cpu);
+  }
+  return cpus;
+}
+
+unsigned usable_cpu_count() {
+  return std::max(1U, std::min(static_cast<unsigned>(allowed_cpus().size()), job_cpu_limit()));
+}
+
+Outcome<void> run_only_on(const std::vector<unsigned>& cpus) {
+  GROUP_AFFINITY affinity{};
+  for (const unsigned cpu : cpus) {
+    affinity.Group = static_cast<WORD>(cpu / group_size);
+    affinity.Mask |= KAFFINITY{1} << cpu % group_size;
+  }
+  if (::SetThreadGroupAffinity(::GetCurrentThread(), &affinity, nullptr) == FALSE) {
+    return last_error();
+  }
+  return {};
+}
+
+void name_this_thread(const std::string& name) {
+  using Describe = HRESULT WINAPI(HANDLE, const wchar_t*);
+  if (auto* describe = find_function<Describe>(L"kernelbase.dll", "SetThreadDescription")) {
+    describe(::GetCurrentThread(), std::wstring(name.begin(), name.end()).c_str());
+  }
+}
+
+// A thread that wakes beside a spinning one of its own priority may wait out that one's turn.
+void make_this_thread_punctual() {
+  ::SetThreadPriority(::GetCurrentThread(), THREAD_PRIORITY_HIGHEST);
+}
+
+// Windows has one length of turn for all threads, and favours one that an event has just woken.
+void set_time_slice(std::chrono::nanoseconds /*slice*/) {}
+
+ThreadId this_thread_id() { return ThreadId{::GetCurrentThreadId()}; }
+
+// Windows says so only in a snapshot of every thread on the machine.
+bool is_blocked(ThreadId /*thread*/) { return false; }
+
+bool can_fence_all_threads() {
+  // Wine has the call, but in many versions it does nothing.
+  static const bool is_wine =
+      find_function<const char*()>(L"ntdll.dll", "wine_get_version") != nullptr;
+  return !is_wine;
+}
+
+void fence_all_threads() { ::FlushProcessWriteBuffers(); }
+
+Outcome<std::uint64_t> raise_open_file_limit() {
+  constexpr std::uint64_t most_handles = 1U << 24U;  // The kernel's, and there is no lower one.
+  return most_handles;
+}
+
+}  // namespace netpark::sys
