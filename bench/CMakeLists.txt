@@ -25,6 +25,11 @@ target_link_libraries(netpark-stuck PRIVATE netpark::netpark)
 netpark_add_bench_program(netpark-file-server netpark/file_server.cpp)
 target_link_libraries(netpark-file-server PRIVATE netpark::netpark)
 
+if(TARGET netpark::tls)
+  netpark_add_bench_program(netpark-tls-echo netpark/tls_echo.cpp)
+  target_link_libraries(netpark-tls-echo PRIVATE netpark::tls)
+endif()
+
 netpark_add_bench_program(netpark-micro
   netpark/micro/deadline.cpp
   netpark/micro/main.cpp

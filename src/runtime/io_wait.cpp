@@ -14,8 +14,8 @@ namespace netpark::detail {
 bool IoWait::start_io() noexcept {
   // A loop that accepts or dials makes one call at a time, which no batch would save. A branch of
   // a `select` must answer before the next branch does, or it would never win.
-  const bool batches = kind != Kind::accept && kind != Kind::connect && !in_select();
-  eager = must_not_wait();
+  eager = eager || must_not_wait();
+  const bool batches = kind != Kind::accept && kind != Kind::connect && !in_select() && !eager;
   do {
     if (descriptor->driver.load(std::memory_order_relaxed) == nullptr) {
       try {

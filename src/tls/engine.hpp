@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -53,7 +54,9 @@ class Engine : public netpark::detail::pool::Allocated {
   /// `made` if there is a byte to decrypt.
   Progress peek() noexcept;
   /// No more than this can be decrypted without more input.
-  [[nodiscard]] std::size_t most_to_decrypt() const noexcept { return swallowed_ + input_.size(); }
+  [[nodiscard]] std::size_t most_to_decrypt() const noexcept {
+    return std::min(swallowed_, largest_record) + input_.size();
+  }
   /// Prepares for so many bytes to be encrypted, in full records.
   void reserve(std::size_t plaintext);
   /// All or nothing. It needs input while a handshake message of the peer's is half received.

@@ -18,6 +18,17 @@ int acknowledge_server_name(SSL* /*ssl*/, int* /*alert*/, void* /*unused*/) noex
   return SSL_TLSEXT_ERR_OK;
 }
 
+/// Resuming skips the checks, so it must not outlast the certificate that passed them.
+SSL_TICKET_RETURN judge_ticket(SSL* /*ssl*/, SSL_SESSION* session, const unsigned char* /*key*/,
+                               std::size_t /*key_size*/, SSL_TICKET_STATUS status,
+                               void* /*unused*/) noexcept {
+  const bool is_ours = status == SSL_TICKET_SUCCESS || status == SSL_TICKET_SUCCESS_RENEW;
+  if (!is_ours) return SSL_TICKET_RETURN_IGNORE_RENEW;
+  const X509* certificate = SSL_SESSION_get0_peer(session);
+  if (certificate != nullptr && has_expired(*certificate)) return SSL_TICKET_RETURN_IGNORE_RENEW;
+  return status == SSL_TICKET_SUCCESS ? SSL_TICKET_RETURN_USE : SSL_TICKET_RETURN_USE_RENEW;
+}
+
 }  // namespace
 
 Result<void> ServerSettings::load(const Options& options) {
@@ -75,6 +86,7 @@ Result<void> ServerSettings::ask_for_client_certificates(const Options& options)
   // the key to our tickets.
   constexpr std::array<unsigned char, 1> label{};
   SSL_CTX_set_session_id_context(context(), label.data(), label.size());
+  SSL_CTX_set_session_ticket_cb(context(), nullptr, judge_ticket, nullptr);
   return {};
 }
 

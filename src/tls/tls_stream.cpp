@@ -249,7 +249,10 @@ bool TlsStream::write(Operation& write, Plan& plan) noexcept {
 
 bool TlsStream::wait_for_input(Operation& operation, Plan& plan) noexcept {
   if (inner_end_[inbound]) return fail(operation, inner_end_[inbound]);
-  if (!fetch_.is_out()) plan.errands[inbound] = &fetch_;
+  if (!fetch_.is_out() && plan.errands[inbound] == nullptr) {
+    fetch_.match_pace_of(operation);
+    plan.errands[inbound] = &fetch_;
+  }
   return false;
 }
 

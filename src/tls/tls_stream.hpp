@@ -54,6 +54,10 @@ class TlsStream final : public netpark::detail::Stream {
 
     [[nodiscard]] bool is_out() const noexcept { return sender != nullptr; }
     [[nodiscard]] std::error_code cause() const noexcept;
+    /// For a branch of `try_select`, it looks at once rather than in the next batch.
+    void match_pace_of(const EndpointOperation& served) noexcept {
+      eager = (served.*&Errand::must_not_wait)();
+    }
 
     Reference sender;
 

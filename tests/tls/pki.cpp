@@ -1,7 +1,5 @@
 #include "tls/pki.hpp"
 
-#include <filesystem>
-#include <fstream>
 #include <random>
 #include <stdexcept>
 
@@ -98,24 +96,6 @@ const KeyPair& test_root() {
 const KeyPair& test_leaf() {
   static const KeyPair leaf = test_root().issue();
   return leaf;
-}
-
-Folder::Folder() {
-  do {
-    const std::string name = "netpark-" + std::to_string(std::random_device()());
-    path_ = (std::filesystem::temp_directory_path() / name).string();
-  } while (!std::filesystem::create_directory(path_));
-}
-
-Folder::~Folder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
-}
-
-std::string Folder::write(const std::string& name, std::string_view contents) const {
-  std::string file = path_ + '/' + name;
-  std::ofstream(file, std::ios::binary) << contents;
-  return file;
 }
 
 }  // namespace netpark::test

@@ -5,7 +5,6 @@
 #include <chrono>
 #include <cstdint>
 #include <string>
-#include <string_view>
 
 #include <netpark/tls/options.hpp>
 
@@ -46,21 +45,5 @@ struct KeyPair {
 /// The root that `trusting_client` trusts, and a certificate of its for the loopback host.
 const KeyPair& test_root();
 const KeyPair& test_leaf();
-
-/// A temporary folder.
-class Folder {
- public:
-  Folder();
-  Folder(const Folder&) = delete;
-  Folder& operator=(const Folder&) = delete;
-  ~Folder();
-
-  [[nodiscard]] const std::string& path() const noexcept { return path_; }
-  /// Gives the file's path.
-  std::string write(const std::string& name, std::string_view contents) const;
-
- private:
-  std::string path_;
-};
 
 }  // namespace netpark::test

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <system_error>
 #include <type_traits>
@@ -47,7 +48,8 @@ enum class Errc : std::uint8_t {
 std::error_condition make_error_condition(Errc cause) noexcept;
 std::error_code make_error_code(Errc cause) noexcept;
 
-inline bool operator==(const Error& error, Errc cause) noexcept {
+// A template, or a `std::error_code` would convert to an `Error` and make its own `==` ambiguous.
+bool operator==(const std::same_as<Error> auto& error, Errc cause) noexcept {
   return error.code() == make_error_condition(cause);
 }
 

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <string>
 #include <utility>
 #include <vector>
@@ -19,6 +20,7 @@ class Pem {
   Pem() = default;
   Pem(std::string path) : source_(std::move(path)) {}
   Pem(const char* path) : source_(path) {}
+  Pem(const std::filesystem::path& path) : source_(path.string()) {}
 
   static Pem text(std::string contents) {
     Pem pem(std::move(contents));
