@@ -19,7 +19,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        stages: [format tidy workflow, release, asan, tsan, gcc, macos freebsd]
+        stages: [format tidy workflow, release, asan, tsan, gcc, windows, macos freebsd]
     steps:
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
@@ -53,8 +53,8 @@ jobs:
       - uses: actions/checkout@v4
       - uses: msys2/setup-msys2@v2
         with:
-          msystem: UCRT64
-          pacboy: clang:p cmake:p ninja:p boost:p cli11:p gtest:p nlohmann-json:p openssl:p
+          msystem: CLANG64
+          pacboy: clang:p cmake:p ninja:p cli11:p gtest:p nlohmann-json:p openssl:p
       - run: CXX=clang++ cmake --preset release
       - run: cmake --build --preset release
       - run: ctest --preset release --parallel 4 --label-exclude packaging

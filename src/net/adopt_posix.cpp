@@ -21,7 +21,7 @@ Address name_of(Handle handle) {
 sys::Outcome<sys::OwnedHandle> non_blocking_copy(Handle socket) {
   auto copy = sys::duplicate(socket);
   if (!copy) return copy;
-  if (auto set = sys::set_non_blocking(copy->get()); !set) return std::unexpected(set.error());
+  if (auto set = sys::take_charge_of(copy->get()); !set) return std::unexpected(set.error());
   return copy;
 }
 

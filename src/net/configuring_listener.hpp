@@ -16,7 +16,7 @@ class ConfiguringListener final : public SocketListener {
   ConfiguringListener(sys::OwnedHandle socket, const Address& address, const SocketOptions& options,
                       sys::SocketFile file, LocalStream::Sharing sharing) noexcept
       : SocketListener(std::move(socket), address), options_(options), file_(std::move(file)) {
-    (void)sharing;
+    descriptor_.is_shared = sharing == LocalStream::Sharing::shared;
   }
 
  private:

@@ -23,13 +23,12 @@ class LocalStream : public Stream {
   /// Ends the watch, and leaves the stream with no descriptor. No operation is under way.
   sys::OwnedHandle take_handle() noexcept;
   [[nodiscard]] sys::Handle socket() const noexcept final { return descriptor_.handle.get(); }
-  [[nodiscard]] bool is_shared() const noexcept { return is_shared_; }
+  [[nodiscard]] bool is_shared() const noexcept { return descriptor_.is_shared; }
 
  private:
   bool withdraw(Operation& operation) noexcept final;
 
   poll::Descriptor descriptor_;
-  bool is_shared_;
 };
 
 class UnixStream final : public LocalStream {

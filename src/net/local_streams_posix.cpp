@@ -11,7 +11,7 @@ LocalStream::LocalStream(sys::OwnedHandle handle, const Address& remote, Sharing
     : Stream(remote), descriptor_(std::move(handle)) {
   // An operation then calls before it waits, so a regular file never meets the poller.
   descriptor_.irregular = true;
-  is_shared_ = sharing == Sharing::shared;
+  descriptor_.is_shared = sharing == Sharing::shared;
 }
 
 bool LocalStream::transfer(Operation& operation) noexcept {

@@ -17,6 +17,7 @@ class Watched final : public detail::Endpoint, private poll::Attempt {
   Watched(sys::OwnedHandle duplicate, const Address& name) noexcept
       : descriptor_(std::move(duplicate)), name_(name) {
     descriptor_.irregular = true;  // So that it asks first: a regular file cannot be polled.
+    descriptor_.is_shared = true;
   }
 
   [[nodiscard]] const Address& address() const noexcept override { return name_; }

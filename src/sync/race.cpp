@@ -17,7 +17,8 @@ std::size_t random_below(std::size_t limit) noexcept {
 }
 
 bool needs_system_call(const Wait& wait) noexcept {
-  return wait.waits_for() == WaitKind::read || wait.waits_for() == WaitKind::accept;
+  const WaitKind kind = wait.waits_for();
+  return kind == WaitKind::read || kind == WaitKind::write || kind == WaitKind::accept;
 }
 
 }  // namespace

@@ -35,6 +35,8 @@ void put_off_choice_of_port(Handle socket);
 /// The error of a `connect` that was under way, if the next `connect` would not give it.
 Outcome<void> check_connect_so_far(Handle socket);
 
+/// For a socket's calls that take no `MSG_NOSIGNAL`, where no thread's mask would do.
+Outcome<void> suppress_sigpipe(Handle socket);
 /// `writev`, with an error in place of SIGPIPE.
 Outcome<std::size_t> write_without_signal(Handle file, std::span<const iovec> vectors);
 

@@ -28,8 +28,7 @@ const int share_port_option = SO_REUSEPORT;  // There is none that balances the 
 Outcome<OwnedHandle> open_socket(int domain, int type) {
   auto socket = with_flags(::socket(domain, type, 0));
   if (!socket) return socket;
-  // For calls that take no `MSG_NOSIGNAL`. Accepted connections inherit it.
-  const auto quiet = set_native_option(socket->get(), SOL_SOCKET, SO_NOSIGPIPE, 1);
+  const auto quiet = suppress_sigpipe(socket->get());
   if (!quiet) return std::unexpected(quiet.error());
   return socket;
 }
@@ -37,7 +36,10 @@ Outcome<OwnedHandle> open_socket(int domain, int type) {
 Outcome<OwnedHandle> accept_socket(Handle listener, sockaddr* remote, socklen_t* size) {
   auto socket = with_flags(::accept(number_of(listener), remote, size));
   if (!socket) return socket;
-  // The one option of ours that is not inherited. Setting it fails if the peer has reset already.
+  // Setting an option fails if the peer has reset already. This one is inherited, but an adopted
+  // listener may have had connections before it had the option.
+  (void)suppress_sigpipe(socket->get());
+  // The one option of ours that is not inherited.
   const int idle = native_option(listener, IPPROTO_TCP, TCP_KEEPALIVE).value_or(0);
   if (idle != 0) (void)set_native_option(socket->get(), IPPROTO_TCP, TCP_KEEPALIVE, idle);
   return socket;
@@ -50,6 +52,10 @@ Outcome<Pipe> open_pipe() {
   auto writer = with_flags(ends[1]);
   if (!reader || !writer) return std::unexpected(reader ? writer.error() : reader.error());
   return Pipe{std::move(*reader), std::move(*writer)};
+}
+
+Outcome<void> suppress_sigpipe(Handle socket) {
+  return set_native_option(socket, SOL_SOCKET, SO_NOSIGPIPE, 1);
 }
 
 // The signal goes to the whole process here, so no thread's mask would hold it back.

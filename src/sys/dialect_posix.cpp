@@ -4,12 +4,12 @@
 #include <unistd.h>
 
 #include <array>
-#include <csignal>
-#include <ctime>
 
 #include "sys/dialect.hpp"
 
 #ifndef __APPLE__
+
+#include "sys/sigpipe.hpp"
 
 namespace netpark::sys {
 
@@ -27,30 +27,14 @@ Outcome<Pipe> open_pipe() {
   return Pipe{OwnedHandle(Handle{ends[0]}), OwnedHandle(Handle{ends[1]})};
 }
 
-// The signal goes to the thread that wrote, which blocks it and then takes it.
-Outcome<std::size_t> write_without_signal(Handle file, std::span<const iovec> vectors) {
-  sigset_t sigpipe{};
-  sigset_t mask{};
-  sigset_t pending{};
-  sigemptyset(&sigpipe);
-  sigaddset(&sigpipe, SIGPIPE);
-  ::pthread_sigmask(SIG_BLOCK, &sigpipe, &mask);
-  if (sigismember(&mask, SIGPIPE) == 1) ::sigpending(&pending);
+Outcome<void> suppress_sigpipe(Handle /*socket*/) { return {}; }
 
-  const auto written =
-      counted(::writev(number_of(file), vectors.data(), static_cast<int>(vectors.size())));
-  std::size_t wanted = 0;
-  for (const iovec& vector : vectors) wanted += vector.iov_len;
-  // A write that the reader's leaving cuts short raises it too.
-  const bool may_have_raised =
-      written ? *written < wanted : written.error() == std::errc::broken_pipe;
-  if (may_have_raised && sigismember(&pending, SIGPIPE) != 1) {
-    const timespec no_wait{};
-    while (::sigtimedwait(&sigpipe, nullptr, &no_wait) < 0 && errno == EINTR) {
-    }
-  }
-  ::pthread_sigmask(SIG_SETMASK, &mask, nullptr);
-  return written;
+Outcome<std::size_t> write_without_signal(Handle file, std::span<const iovec> vectors) {
+  std::size_t size = 0;
+  for (const iovec& vector : vectors) size += vector.iov_len;
+  return without_sigpipe(size, [&] {
+    return counted(::writev(number_of(file), vectors.data(), static_cast<int>(vectors.size())));
+  });
 }
 
 }  // namespace netpark::sys

@@ -26,7 +26,8 @@ Outcome<OwnedHandle> duplicate(Handle handle);
 /// The same pipe or terminal as a non-blocking open file of our own, where the system has a way.
 /// Otherwise `duplicate`.
 Outcome<OwnedHandle> reopen(Handle file);
-Outcome<void> set_non_blocking(Handle socket);
+/// Makes it like those of socket.hpp: non-blocking, and with no SIGPIPE.
+Outcome<void> take_charge_of(Handle socket);
 
 enum class Readiness : std::uint8_t { to_read, to_write };
 

@@ -84,7 +84,8 @@ Outcome<OwnedHandle> reopen(Handle file) {
   return is_same ? std::move(again) : duplicate(file);
 }
 
-Outcome<void> set_non_blocking(Handle socket) {
+Outcome<void> take_charge_of(Handle socket) {
+  if (auto quiet = suppress_sigpipe(socket); !quiet) return quiet;
   return succeeded(::fcntl(number_of(socket), F_SETFL, flags_of(socket) | O_NONBLOCK));
 }
 

@@ -1,14 +1,15 @@
 // The transports that only POSIX systems have.
 
 #include "io/conn_contract.hpp"
-#include "support/scratch_folder_posix.hpp"
+#include "support/scratch_folder.hpp"
 
 namespace netpark::test {
 namespace {
 
 Task<ConnPair> unix_pair() {
   const ScratchFolder folder;
-  const Listener listener = must(listen("unix:" + folder / "s", {.socket = fixed_buffers}));
+  const Listener listener =
+      must(listen(Address::unix_socket((folder.path() / "s").native()), {.socket = fixed_buffers}));
   co_return co_await connect_to(listener);
 }
 

@@ -16,10 +16,11 @@
 #include <netpark/net/udp.hpp>
 #include <netpark/net/watch.hpp>
 #include <netpark/runtime/sleep.hpp>
+#include <netpark/sync/channel.hpp>
 #include <netpark/sync/select.hpp>
 
 #include "support/io_harness.hpp"
-#include "support/scratch_folder_posix.hpp"
+#include "support/scratch_folder.hpp"
 #include "sys/dialect.hpp"
 #include "sys/unix_socket.hpp"
 
@@ -118,7 +119,7 @@ TEST_F(Descriptors, BothEndsOfATerminalWorkAndEveryLineArrives) {
 
 TEST_F(Descriptors, WhatCannotBePolledIsAlwaysReady) {
   const ScratchFolder folder;
-  const std::string path = folder / "file";
+  const std::string path = folder.path() / "file";
   const std::string text = noise(flood_size);
   must(runtime.await(must(adopt(::open(path.c_str(), O_WRONLY | O_CREAT, 0600))).write(text)));
   const Conn file = must(adopt(::open(path.c_str(), O_RDONLY)));
@@ -158,14 +159,15 @@ TEST_F(Descriptors, AnInheritedListenerSetsOptionsEvenOnConnectionsThatCameEarli
 TEST_F(Descriptors, AnInheritedUnixListenerLeavesItsFile) {
   const ScratchFolder folder;
   const sys::Handle socket{::socket(AF_UNIX, SOCK_STREAM, 0)};
-  ASSERT_TRUE(sys::bind(socket, Address::unix_socket(folder / "s")) && sys::listen(socket, 0));
+  ASSERT_TRUE(sys::bind(socket, Address::unix_socket((folder.path() / "s").native())) &&
+              sys::listen(socket, 0));
   const Listener listener = must(adopt_listener(sys::number_of(socket)));
   auto accepting = runtime.park(listener.accept());
   const Conn near = must(runtime.await(dial(listener.address())));
   runtime.go(echo(must(wait(accepting))));
   EXPECT_EQ(runtime.await(ping(near, 1, 10)), 1);
   listener.close();
-  EXPECT_TRUE(std::filesystem::is_socket(folder / "s"));
+  EXPECT_TRUE(std::filesystem::is_socket(folder.path() / "s"));
 }
 
 TEST_F(Descriptors, TheWrongKindIsRefusedAndLeftOpen) {
@@ -216,6 +218,22 @@ TEST_F(Descriptors, AWatchWaitsForRoomToWrite) {
   while (::read(sys::number_of(pipe.reader.get()), block.data(), block.size()) > 0) {
   }
   EXPECT_TRUE(std::get<1>(wait(waiting)));
+}
+
+Task<int> count_wins_over_a_ready_channel(Watch watched, int rounds) {
+  const Channel<int> closed(1);
+  closed.close();
+  int wins = 0;
+  for (int round = 0; round < rounds; ++round) {
+    const auto first = co_await select(watched.writable(), closed.receive());
+    if (first.index() == 0) ++wins;
+  }
+  co_return wins;
+}
+
+TEST_F(Descriptors, AWatchGetsItsShareOfASelect) {
+  EXPECT_GT(runtime.await(count_wins_over_a_ready_channel(must(watch(open_pipe().writer)), 400)),
+            100);
 }
 
 TEST_F(Descriptors, AWatchEndsByCancellationOrCloseAndLeavesTheDescriptor) {

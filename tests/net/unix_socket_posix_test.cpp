@@ -1,4 +1,5 @@
 #include <gtest/gtest.h>
+#include <unistd.h>
 
 #include <filesystem>
 #include <fstream>
@@ -9,7 +10,7 @@
 #include <netpark/net/peer_credentials.hpp>
 
 #include "support/io_harness.hpp"
-#include "support/scratch_folder_posix.hpp"
+#include "support/scratch_folder.hpp"
 #include "sys/native_address.hpp"
 #include "sys/unix_socket.hpp"
 
@@ -28,7 +29,7 @@ class UnixSocket : public testing::Test {
   }
 
   ScratchFolder folder;
-  std::string path = folder / "s";
+  std::string path = folder.path() / "s";
   Address address = Address::unix_socket(path);
   IoRuntime runtime{{.workers = 2}};
 };
@@ -66,9 +67,10 @@ TEST_F(UnixSocket, TheLongestPathWorksAndBadOnesGetAClearError) {
             "listen unix:" + path + ": file name too long");
   EXPECT_EQ(cause_of(runtime.await(dial("unix:" + path))), std::errc::filename_too_long);
   EXPECT_EQ(cause_of(listen("unix:")), std::errc::invalid_argument);
-  EXPECT_EQ(cause_of(listen(Address::unix_socket(folder / "a" + '\0'))),
+  EXPECT_EQ(cause_of(listen(Address::unix_socket(path.substr(0, 9) + '\0'))),
             std::errc::invalid_argument);
-  EXPECT_EQ(cause_of(listen("unix:" + folder / "no/s")), std::errc::no_such_file_or_directory);
+  EXPECT_EQ(cause_of(listen(Address::unix_socket((folder.path() / "no/s").native()))),
+            std::errc::no_such_file_or_directory);
 }
 
 TEST_F(UnixSocket, AStaleFileIsReplacedByExactlyOneOfManyListeners) {
@@ -100,14 +102,15 @@ TEST_F(UnixSocket, ALiveSocketIsNeitherReplacedNorDisturbed) {
 }
 
 TEST_F(UnixSocket, WhatIsNoSocketIsNeverReplaced) {
-  std::ofstream(folder / "file") << "precious";
-  fs::create_directory(folder / "folder");
+  std::ofstream(folder.path() / "file") << "precious";
+  fs::create_directory(folder.path() / "folder");
   (void)bind_plainly();
-  fs::create_symlink(path, folder / "link");
+  fs::create_symlink(path, folder.path() / "link");
   for (const char* name : {"file", "folder", "link"}) {
-    const fs::file_type before = fs::symlink_status(folder / name).type();
-    EXPECT_EQ(cause_of(listen("unix:" + folder / name)), std::errc::address_in_use);
-    EXPECT_EQ(fs::symlink_status(folder / name).type(), before);
+    const fs::file_type before = fs::symlink_status(folder.path() / name).type();
+    EXPECT_EQ(cause_of(listen(Address::unix_socket((folder.path() / name).native()))),
+              std::errc::address_in_use);
+    EXPECT_EQ(fs::symlink_status(folder.path() / name).type(), before);
   }
 }
 
@@ -121,7 +124,7 @@ TEST_F(UnixSocket, ClosingLeavesASuccessorsFile) {
 
 TEST_F(UnixSocket, ARelativePathIsRemovedAfterAChangeOfFolder) {
   const fs::path home = fs::current_path();
-  fs::current_path(folder / "");
+  fs::current_path(folder.path());
   const Result<Listener> listener = listen("unix:s");
   fs::current_path(home);
   EXPECT_TRUE(fs::is_socket(path));
