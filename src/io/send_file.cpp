@@ -2,11 +2,15 @@
 // replaced.
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include <netpark/io/file.hpp>
 
 #include "io/write_turn.hpp"
+#include "poll/custom_attempt.hpp"
+#include "poll/descriptor.hpp"
+#include "sys/file.hpp"
 
 namespace netpark {
 namespace {
@@ -16,6 +20,8 @@ using detail::WriteTurn;
 /// Up to here, a copy and a share of the batch cost less than a call of the file's own.
 constexpr std::size_t largest_queued = std::size_t{16} << 10;
 constexpr std::size_t copied_piece = std::size_t{64} << 10;
+/// Other tasks run after each.
+constexpr std::size_t direct_piece = std::size_t{1} << 20;
 
 /// What is left to send.
 struct Range {
@@ -51,9 +57,51 @@ Task<Result<void>> send_by_copying(WriteTurn& turn, const File& file, Range& res
   co_return {};
 }
 
+class RoomCheck final : public poll::Attempt {
+  sys::Outcome<Progress> make(poll::Operation& operation) noexcept override {
+    const sys::Outcome<void> room = sys::check_room(operation.descriptor->handle.get());
+    if (!room) return std::unexpected(room.error());
+    return Progress::finished;
+  }
+};
+
+/// The system, the file system or the range rules `sendfile` out, and the connection is unharmed.
+bool calls_for_copying(std::errc error) noexcept {
+  using enum std::errc;
+  constexpr std::array refusals = {operation_not_supported, not_supported,   function_not_supported,
+                                   invalid_argument,        value_too_large, not_a_socket};
+  return std::ranges::find(refusals, error) != refusals.end();
+}
+
+/// It succeeds with some left if that has to be copied.
+Task<Result<void>> send_directly(WriteTurn& turn, sys::Handle file, Range& rest) {
+  // The turn keeps it open from here on.
+  const auto socket = static_cast<sys::Handle>(turn.stream().native_handle());
+  if (socket == sys::Handle::none) co_return std::unexpected(Error(Errc::closed));
+  for (RoomCheck room;;) {
+    const sys::Outcome<std::size_t> sent = sys::send_file(
+        socket, file, static_cast<std::int64_t>(rest.offset), rest.at_most(direct_piece));
+    if (sent) {
+      if (*sent == 0) co_return std::unexpected(Error(Errc::unexpected_eof));
+      turn.stream().note_sent();
+      rest.advance(*sent);
+      if (rest.count == 0) co_return {};
+    } else if (calls_for_copying(sent.error())) {
+      co_return {};
+    } else if (!poll::says_to_try_again(sent.error())) {
+      co_return std::unexpected(Error(sent.error()));
+    }
+    if (Result<void> waited = co_await turn.attempt(room); !waited) co_return waited;
+  }
+}
+
 Task<Result<void>> send_in_turn(detail::Stream& stream, const File& file, Range& rest) {
   WriteTurn turn(stream);
   if (Result<void> taken = co_await turn.take(); !taken) co_return taken;
+  if (stream.is_plain_socket()) {
+    Result<void> sent = co_await send_directly(turn, detail::open_file_of(file)->handle, rest);
+    if (!sent || rest.count == 0) co_return sent;
+  }
   co_return co_await send_by_copying(turn, file, rest);
 }
 

@@ -46,6 +46,14 @@ class Stream : public Endpoint {
   /// Differs from its last value if bytes have moved since, either way. It has one caller.
   [[nodiscard]] virtual std::uint32_t progress() noexcept;
 
+  /// Whether its bytes are those of its socket, and its `transfer` takes custom operations.
+  [[nodiscard]] virtual bool is_plain_socket() const noexcept { return false; }
+  /// For the holder of a `WriteTurn` that has sent bytes on the socket itself.
+  void note_sent() noexcept {
+    has_written_ = true;
+    has_moved_bytes_.store(true, std::memory_order_relaxed);
+  }
+
   /// Finishes `read` if its frame is in the inbox, and no other read is before it.
   bool try_read_frame(FrameRead& read) noexcept;
 

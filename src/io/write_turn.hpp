@@ -14,6 +14,7 @@
 #include <netpark/io/detail/endpoint_operation.hpp>
 
 #include "io/stream.hpp"
+#include "poll/custom_attempt.hpp"
 
 namespace netpark::detail {
 
@@ -60,6 +61,12 @@ class WriteTurn {
   Step write(Bytes bytes) noexcept {
     return {stream_, Endpoint::Entry::in_turn, Kind::send, bytes.data(), bytes.size()};
   }
+  /// Only on a plain socket.
+  Step attempt(poll::Attempt& calls) noexcept {
+    return {stream_, Endpoint::Entry::in_turn, Kind::custom_outbound, &calls, 0};
+  }
+
+  [[nodiscard]] Stream& stream() const noexcept { return stream_; }
 
  private:
   using Kind = poll::Operation::Kind;

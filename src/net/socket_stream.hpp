@@ -16,6 +16,8 @@ class SocketStream final : public Stream {
   SocketStream(sys::OwnedHandle socket, const Address& remote) noexcept
       : Stream(remote), descriptor_(std::move(socket)) {}
 
+  [[nodiscard]] bool is_plain_socket() const noexcept override { return true; }
+
  private:
   bool transfer(Operation& operation) noexcept override;
   bool withdraw(Operation& operation) noexcept override;

@@ -48,5 +48,7 @@ Outcome<std::shared_ptr<const std::byte>> map(Handle file, std::size_t size);
 /// Sends up to `size` bytes, at least one, straight from the page cache. It gives 0 at the end of
 /// the file, never waits for the socket and never raises SIGPIPE.
 Outcome<std::size_t> send_file(Handle socket, Handle file, std::int64_t offset, std::size_t size);
+/// `operation_would_block` until the socket is worth another `send_file`, or has failed.
+Outcome<void> check_room(Handle socket);
 
 }  // namespace netpark::sys

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "sys/file_dialect.hpp"
+#include "sys/foreign.hpp"
 #include "sys/posix.hpp"
 
 namespace netpark::sys {
@@ -134,5 +135,7 @@ Outcome<std::shared_ptr<const std::byte>> map(Handle file, std::size_t size) {
   return std::shared_ptr<const std::byte>(static_cast<std::byte*>(first),
                                           [size](std::byte* mapped) { ::munmap(mapped, size); });
 }
+
+Outcome<void> check_room(Handle socket) { return check_ready(socket, Readiness::to_write); }
 
 }  // namespace netpark::sys

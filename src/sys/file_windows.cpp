@@ -131,4 +131,8 @@ Outcome<std::size_t> send_file(Handle /*socket*/, Handle /*file*/, std::int64_t 
   return std::unexpected(std::errc::operation_not_supported);
 }
 
+Outcome<void> check_room(Handle /*socket*/) {
+  return std::unexpected(std::errc::operation_not_supported);
+}
+
 }  // namespace netpark::sys
