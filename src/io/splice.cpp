@@ -7,13 +7,13 @@
 namespace netpark::detail {
 namespace {
 
-/// A pipe's capacity counts pages, and one of a socket's may be a large one.
 constexpr std::size_t most_per_splice = std::size_t{1} << 20;
 
 }  // namespace
 
 SpliceIn::SpliceIn(Stream& from, SplicePipes& pipes) noexcept
-    : EndpointOperation(&from, WaitKind::read, Kind::custom_inbound), pipes_(pipes) {
+    : EndpointOperation(&from, WaitKind::read, Kind::custom_inbound, nullptr, most_per_splice),
+      pipes_(pipes) {
   target = static_cast<Attempt*>(this);
 }
 
@@ -25,8 +25,7 @@ sys::Outcome<poll::Attempt::Progress> SpliceIn::make(poll::Operation& /*self*/) 
     if (const auto peeked = sys::peek(socket); !peeked) return std::unexpected(peeked.error());
   }
   if (!pipes_.borrow()) return Progress::finished;
-  const sys::Outcome<std::size_t> moved =
-      sys::splice_in(socket, pipes_.borrowed(), most_per_splice);
+  const sys::Outcome<std::size_t> moved = sys::splice_in(socket, pipes_.borrowed(), size);
   transferred = moved.value_or(0);
   if (transferred == 0) pipes_.give_back();
   // The system reports a connection's error once, so it cannot be left to the plain read.

@@ -10,9 +10,7 @@ namespace netpark::detail {
 /// has users, so a process that has stopped copying holds none.
 class SplicePipes {
  public:
-  /// Linux shrinks all of a user's new pipes once they add up to 64 MiB. These take half of that.
   static constexpr std::size_t most_pipes = 128;
-  static constexpr std::size_t pipe_capacity = std::size_t{256} << 10;
 
   SplicePipes();
   SplicePipes(const SplicePipes&) = delete;

@@ -12,6 +12,7 @@ namespace netpark::sys {
 struct SplicePipe {
   OwnedHandle reader;
   OwnedHandle writer;
+  std::size_t capacity = 0;
 };
 
 extern const bool can_splice;

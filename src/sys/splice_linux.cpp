@@ -25,7 +25,7 @@ Outcome<SplicePipe> open_splice_pipe(std::size_t capacity) {
   if (::fcntl(number_of(pipe->writer.get()), F_SETPIPE_SZ, static_cast<int>(capacity)) < 0) {
     return last_error();
   }
-  return SplicePipe{std::move(pipe->reader), std::move(pipe->writer)};
+  return SplicePipe{std::move(pipe->reader), std::move(pipe->writer), capacity};
 }
 
 Outcome<std::size_t> splice_in(Handle socket, const SplicePipe& pipe, std::size_t most) {
