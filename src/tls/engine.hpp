@@ -1,10 +1,7 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
-#include <string>
 #include <system_error>
 #include <utility>
 
@@ -13,17 +10,10 @@
 #include <netpark/base/detail/pool.hpp>
 #include <netpark/tls/session.hpp>
 
-#include "tls/openssl.hpp"
-
 namespace netpark::tls::detail {
 
-class ClientSettings;
-class ServerSettings;
-class Settings;
-struct ServerName;
-
 /// One side of the protocol, with no I/O: it is fed ciphertext, and any call may leave some to be
-/// sent. It holds buffers only while it is in the middle of a record. One thread uses it at a time.
+/// sent. It holds buffers only for bytes that are on their way. One thread uses it at a time.
 class Engine : public netpark::detail::pool::Allocated {
  public:
   enum class Progress : std::uint8_t {
@@ -33,60 +23,62 @@ class Engine : public netpark::detail::pool::Allocated {
     failed,       ///< For good, in both directions: see `failure`.
   };
 
-  static constexpr std::size_t largest_record = SSL3_RT_MAX_PLAIN_LENGTH;
+  /// The most plaintext that a record holds.
+  static constexpr std::size_t largest_record = std::size_t{1} << 14;
 
-  explicit Engine(const std::shared_ptr<const ServerSettings>& settings);
-  Engine(const std::shared_ptr<const ClientSettings>& settings, const ServerName& name,
-         std::uint16_t port);
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
-  ~Engine() = default;
+  virtual ~Engine() = default;
 
   /// Only after `needs_input`.
   void feed(Buffer ciphertext) noexcept { input_ = std::move(ciphertext); }
   Buffer take_output() noexcept { return std::move(output_); }
-  void discard_input() noexcept { input_ = {}; }
+  virtual void discard_input() noexcept { input_ = {}; }
 
-  Progress handshake() noexcept;
-  /// Fills as much of `into` as it can, and adds that to `count`. It stops at `made` only for want
-  /// of room.
-  Progress decrypt(MutableBytes into, std::size_t& count) noexcept;
   /// `made` if there is a byte to decrypt.
-  Progress peek() noexcept;
-  /// No more than this can be decrypted without more input.
-  [[nodiscard]] std::size_t most_to_decrypt() const noexcept {
-    return std::min(swallowed_, largest_record) + input_.size();
-  }
+  virtual Progress peek() noexcept = 0;
+  /// Fills as much of `into` as it can, and adds that to `count`, whatever then stops it.
+  virtual Progress decrypt(MutableBytes into, std::size_t& count) noexcept = 0;
+  /// The same, into a new buffer. If it throws, it has consumed nothing.
+  virtual Progress decrypt_all(Buffer& plaintext) = 0;
+
   /// Prepares for so many bytes to be encrypted, in full records.
   void reserve(std::size_t plaintext);
-  /// All or nothing. It needs input while a handshake message of the peer's is half received.
-  Progress encrypt(Bytes plaintext) noexcept;
-  void say_goodbye() noexcept;
-  /// Why it cannot, if so.
-  std::error_code update_keys() noexcept;
+  /// All or nothing. It may need input while a handshake message of the peer's is half received.
+  virtual Progress encrypt(Bytes plaintext) noexcept = 0;
+  /// Sends the close alert, once.
+  virtual void say_goodbye() noexcept = 0;
+  /// Gives the reason if it cannot.
+  virtual std::error_code update_keys() noexcept = 0;
 
   [[nodiscard]] std::error_code failure() const noexcept { return failure_; }
-  [[nodiscard]] const std::string& session_key() const noexcept { return session_key_; }
-  [[nodiscard]] Info info() const;
+  [[nodiscard]] virtual Info info() const = 0;
 
- private:
-  void connect_bio();
-  [[nodiscard]] bool has_said_goodbye() const noexcept;
-  Progress setback(int result) noexcept;
-  [[nodiscard]] Progress without_input() const noexcept;
-  void make_room(std::size_t size);
+ protected:
+  Engine() = default;
 
-  static int on_read(BIO* bio, char* into, std::size_t room, std::size_t* count) noexcept;
-  static int on_write(BIO* bio, const char* bytes, std::size_t size, std::size_t* count) noexcept;
+  /// Adds so many bytes to the output, for the caller to fill.
+  std::byte* extend_output(std::size_t size);
+  /// Only the first cause is kept.
+  Progress fail(std::error_code cause) noexcept;
+  Progress end() noexcept;
+  /// Why there is no more to decrypt.
+  [[nodiscard]] Progress standstill() const noexcept {
+    if (failure_) return Progress::failed;
+    return has_ended_ ? Progress::ended : Progress::needs_input;
+  }
 
-  std::shared_ptr<const Settings> settings_;
-  std::string session_key_;  // A client's: `name:port`.
-  Owned<SSL> ssl_;
   Buffer input_;
   Buffer output_;
-  std::size_t swallowed_ = 0;  // At least as many bytes as OpenSSL has taken and not given back.
+
+ private:
+  void make_room(std::size_t size);
+
   std::error_code failure_;
   bool has_ended_ = false;
 };
+
+/// `Buffer::shrink_to`, for bytes that must not be lost: with no memory, they keep their block.
+void trim(Buffer& plaintext, std::size_t size) noexcept;
 
 }  // namespace netpark::tls::detail

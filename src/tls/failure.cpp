@@ -7,6 +7,8 @@
 namespace netpark::tls {
 namespace {
 
+using detail::code_of;
+
 /// A code's value is an `Errc`, and above it a detail for the message: the verifier's result for
 /// `certificate_invalid`, and otherwise one of libssl's reasons.
 constexpr int detail_shift = 8;
@@ -92,11 +94,6 @@ class Category final : public std::error_category {
   }
 };
 
-std::error_code code_of(Errc cause, int detail = 0) noexcept {
-  return {static_cast<int>(cause) + (detail << detail_shift),
-          netpark::detail::immortal<Category>()};
-}
-
 std::error_code code_of_verdict(int verdict) noexcept {
   switch (verdict) {
     case X509_V_ERR_CERT_HAS_EXPIRED:
@@ -117,7 +114,25 @@ std::error_code code_of_verdict(int verdict) noexcept {
   }
 }
 
-std::error_code code_of_alert(int alert) noexcept {
+/// The newest of libssl's own reasons, or 0.
+int take_reason() noexcept {
+  int reason = 0;
+  while (const unsigned long error = ERR_get_error()) {
+    if (ERR_GET_LIB(error) == ERR_LIB_SSL && ERR_COMMON_ERROR(error) == 0) {
+      reason = ERR_GET_REASON(error);
+    }
+  }
+  return reason;
+}
+
+}  // namespace
+
+std::error_code detail::code_of(Errc cause, int reason) noexcept {
+  return {static_cast<int>(cause) + (reason << detail_shift),
+          netpark::detail::immortal<Category>()};
+}
+
+std::error_code detail::code_of_alert(int alert) noexcept {
   switch (alert) {
     case SSL_AD_PROTOCOL_VERSION:
       return code_of(Errc::no_common_version);
@@ -136,19 +151,6 @@ std::error_code code_of_alert(int alert) noexcept {
       return code_of(Errc::peer_alert, SSL_AD_REASON_OFFSET + alert);
   }
 }
-
-/// The newest of libssl's own reasons, or 0.
-int take_reason() noexcept {
-  int reason = 0;
-  while (const unsigned long error = ERR_get_error()) {
-    if (ERR_GET_LIB(error) == ERR_LIB_SSL && ERR_COMMON_ERROR(error) == 0) {
-      reason = ERR_GET_REASON(error);
-    }
-  }
-  return reason;
-}
-
-}  // namespace
 
 std::error_code make_error_code(Errc cause) noexcept { return code_of(cause); }
 

@@ -16,6 +16,11 @@ inline void forget_failures() noexcept {
   if (ERR_peek_error() != 0) ERR_clear_error();  // Looking costs far less than clearing.
 }
 
+/// `reason` is one of libssl's, for the message.
+std::error_code code_of(Errc cause, int reason = 0) noexcept;
+/// For an alert that the peer has sent.
+std::error_code code_of_alert(int alert) noexcept;
+
 /// Why a call on `ssl` has failed.
 std::error_code take_failure(const SSL& ssl) noexcept;
 /// `cause`, with OpenSSL's reason added to its message.

@@ -8,7 +8,7 @@
 
 #include "tls/client_settings.hpp"
 #include "tls/context.hpp"
-#include "tls/engine.hpp"
+#include "tls/openssl_engine.hpp"
 #include "tls/server_settings.hpp"
 #include "tls/tls_stream.hpp"
 
@@ -16,8 +16,8 @@ namespace netpark::tls {
 namespace {
 
 using detail::ContextAccess;
-using detail::Engine;
-using Progress = Engine::Progress;
+using detail::OpenSslEngine;
+using Progress = detail::Engine::Progress;
 
 std::unexpected<Error> failure(std::error_code cause, const Conn& conn) {
   if (cause == netpark::Errc::eof) cause = make_error_code(Errc::handshake_abandoned);
@@ -29,7 +29,7 @@ bool peer_has_gone(const Error& error) noexcept {
   return error == std::errc::broken_pipe || error == std::errc::connection_reset;
 }
 
-Task<Result<void>> shake_hands(const Conn& conn, Engine& engine) {
+Task<Result<void>> shake_hands(const Conn& conn, OpenSslEngine& engine) {
   for (;;) {
     const Progress progress = engine.handshake();
     // It need not wait, since there are only a few flights.
@@ -45,9 +45,9 @@ Task<Result<void>> shake_hands(const Conn& conn, Engine& engine) {
   }
 }
 
-Conn secure(Conn conn, std::unique_ptr<Engine> engine) {
-  return Conn(
-      netpark::detail::EndpointHandle(new detail::TlsStream(std::move(conn), std::move(engine))));
+Conn secure(Conn conn, std::unique_ptr<OpenSslEngine> engine) {
+  return Conn(netpark::detail::EndpointHandle(
+      new detail::TlsStream(std::move(conn), OpenSslEngine::successor_of(std::move(engine)))));
 }
 
 Task<Result<Conn>> dial_and_connect(std::string address, ClientContext context,
@@ -65,7 +65,7 @@ Task<Result<Conn>> accept(Conn conn, ServerContext context) {
   const auto settings = ContextAccess::settings_of(context);
   if (!settings) co_return std::unexpected(settings.error());
 
-  auto engine = std::make_unique<Engine>(*settings);
+  auto engine = std::make_unique<OpenSslEngine>(*settings);
   const Result<void> done =
       co_await with_timeout((*settings)->handshake_timeout(), shake_hands(conn, *engine));
   if (!done) co_return std::unexpected(done.error());
@@ -82,7 +82,7 @@ Task<Result<Conn>> connect(Conn conn, std::string server_name, ClientContext con
   const auto settings = co_await ContextAccess::settings_of(std::move(context));
   if (!settings) co_return naming_host(failure(settings.error().code(), conn).error());
 
-  auto engine = std::make_unique<Engine>(*settings, *name, conn.remote_address().port());
+  auto engine = std::make_unique<OpenSslEngine>(*settings, *name, conn.remote_address().port());
   const Result<void> done =
       co_await with_timeout((*settings)->handshake_timeout(), shake_hands(conn, *engine));
   if (!done) {

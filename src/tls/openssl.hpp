@@ -8,6 +8,7 @@
 #include <openssl/bio.h>
 #include <openssl/err.h>
 #include <openssl/evp.h>
+#include <openssl/kdf.h>
 #include <openssl/ssl.h>
 #include <openssl/x509.h>
 #include <openssl/x509v3.h>
@@ -19,6 +20,9 @@ using CertificateStack = STACK_OF(X509);
 struct Free {
   void operator()(BIO* bio) const noexcept { BIO_free(bio); }
   void operator()(CertificateStack* stack) const noexcept { sk_X509_pop_free(stack, X509_free); }
+  void operator()(EVP_CIPHER_CTX* context) const noexcept { EVP_CIPHER_CTX_free(context); }
+  void operator()(EVP_KDF* method) const noexcept { EVP_KDF_free(method); }
+  void operator()(EVP_KDF_CTX* context) const noexcept { EVP_KDF_CTX_free(context); }
   void operator()(EVP_PKEY* key) const noexcept { EVP_PKEY_free(key); }
   void operator()(GENERAL_NAMES* names) const noexcept { GENERAL_NAMES_free(names); }
   void operator()(SSL* ssl) const noexcept { SSL_free(ssl); }

@@ -46,6 +46,7 @@ Result<void> ServerSettings::load(const Options& options) {
   SSL_CTX_set_num_tickets(context(), options.resumption ? 1 : 0);
   if (!options.resumption) SSL_CTX_set_options(context(), SSL_OP_NO_TICKET);
   SSL_CTX_set_tlsext_servername_callback(context(), acknowledge_server_name);
+  if (options.fast_records) SSL_CTX_set_keylog_callback(context(), TrafficSecrets::collect);
   SSL_CTX_set_cert_cb(context(), choose_certificate, this);
   if (!protocols().empty()) SSL_CTX_set_alpn_select_cb(context(), choose_protocol, this);
   return {};
@@ -90,9 +91,10 @@ Result<void> ServerSettings::ask_for_client_certificates(const Options& options)
   return {};
 }
 
-Owned<SSL> ServerSettings::start() const {
+Owned<SSL> ServerSettings::start(TrafficSecrets& secrets) const {
   Owned<SSL> ssl = own(SSL_new(context()));
   SSL_set_accept_state(ssl.get());
+  SSL_set_app_data(ssl.get(), &secrets);
   return ssl;
 }
 

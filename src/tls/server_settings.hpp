@@ -9,6 +9,7 @@
 
 #include "tls/credentials.hpp"
 #include "tls/settings.hpp"
+#include "tls/traffic_secrets.hpp"
 
 namespace netpark::tls::detail {
 
@@ -20,8 +21,8 @@ class ServerSettings final : public Settings {
       : Settings(TLS_server_method(), options.handshake_timeout) {}
   Result<void> load(const Options& options);
 
-  /// These settings must outlive it.
-  [[nodiscard]] Owned<SSL> start() const;
+  /// It fills in `secrets` if its records may be taken over. They and these settings outlive it.
+  [[nodiscard]] Owned<SSL> start(TrafficSecrets& secrets) const;
 
  private:
   Result<void> add_identity(const Identity& identity);

@@ -36,13 +36,8 @@ Progress decrypt_into(poll::Operation& read, Engine& engine) {
   } else if (read.kind == Kind::receive) {
     progress = engine.decrypt(read.items<std::byte>(), read.transferred);
   } else {
-    read.buffer = Buffer(engine.most_to_decrypt());
-    progress = engine.decrypt(read.buffer, read.transferred);
-    try {
-      read.buffer.shrink_to(read.transferred);
-    } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it keeps its larger block.
-    }
-    if (read.buffer.empty()) read.buffer = {};
+    progress = engine.decrypt_all(read.buffer);
+    read.transferred = read.buffer.size();
   }
   return read.transferred != 0 ? Progress::made : progress;
 }

@@ -1,6 +1,7 @@
 // A part of io_test, which so holds TLS to the contract of every other `Conn`.
 
 #include <array>
+#include <utility>
 
 #include "io/conn_contract.hpp"
 #include "tls/tls_harness.hpp"
@@ -14,6 +15,13 @@ Task<ConnPair> over_tcp() {
   return secure(tcp_pair(), client, server);
 }
 
+/// A server has another engine than a client, and the contract asks more of `near` than of `far`.
+Task<ConnPair> from_the_servers_side() {
+  ConnPair pair = co_await over_tcp();
+  std::swap(pair.near, pair.far);
+  co_return pair;
+}
+
 Task<ConnPair> older_version_over_pipe() {
   static const tls::ClientContext client = trusting_client({.max_version = tls::Version::tls_1_2});
   static const tls::ServerContext server = leaf_server();
@@ -21,7 +29,8 @@ Task<ConnPair> older_version_over_pipe() {
 }
 
 constexpr std::array transports = {
-    Transport{"tls13_tcp", over_tcp},
+    Transport{"tls13_client", over_tcp},
+    Transport{"tls13_server", from_the_servers_side},
     Transport{"tls12_pipe", older_version_over_pipe},
 };
 

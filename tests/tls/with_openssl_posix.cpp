@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
-#include <algorithm>
 #include <cctype>
+#include <future>
 
 #include "tls/interop.hpp"
 
@@ -78,6 +78,26 @@ TEST_P(WithOpenSsl, OurServerHasAKeyAndACipherForEachKindOfClient) {
                                 "TLS_CHACHA20_POLY1305_SHA256:TLS_AES_128_GCM_SHA256")
                   .first,
               HasSubstr("CHACHA20"));
+}
+
+TEST_P(WithOpenSsl, OurServerExchangesRecordsOfEveryKind) {
+  const std::string question = noise(70'000);
+  std::string answer = noise(70'000, 2);
+  std::erase(answer, '\r');  // `Command` would drop some.
+  for (const bool fast_records : {true, false}) {
+    for (const char* kind : {"-ciphersuites TLS_AES_256_GCM_SHA384 -cipher AES256",
+                             "-ciphersuites TLS_CHACHA20_POLY1305_SHA256 -cipher CHACHA20",
+                             "-record_padding 4096", "-maxfraglen 512"}) {
+      Command peer = s_client(version() + " -quiet " + kind, question);
+      auto output = std::async(std::launch::async, [&peer] { return peer.finish().output; });
+      const Conn conn = must(accept_one(leaf_server({.fast_records = fast_records})));
+      EXPECT_TRUE(runtime.await(read_exactly(conn, question.size())) == question) << kind;
+      (void)tls::update_keys(conn);
+      must(runtime.await(conn.write(answer)));
+      conn.close();
+      EXPECT_TRUE(output.get() == answer) << kind;
+    }
+  }
 }
 
 TEST_P(WithOpenSsl, OurServerRefusesOldVersionsAndCiphers) {

@@ -65,6 +65,9 @@ struct ServerOptions {
   /// Whether clients get tickets to resume with. The server stores nothing for them.
   bool resumption = true;
   Clock::duration handshake_timeout = default_handshake_timeout;
+  /// After a handshake of TLS 1.3, netpark frames the records itself, with OpenSSL's ciphers.
+  /// Without it libssl does, which takes more time and memory.
+  bool fast_records = true;
 };
 
 struct ClientOptions {
