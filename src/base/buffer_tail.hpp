@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
 #include <netpark/base/buffer.hpp>
 
@@ -28,6 +30,14 @@ struct BufferTail {
     Buffer buffer(size);
     buffer.size_ = 0;
     return buffer;
+  }
+
+  /// Gives its bytes a block of their own, which holds at least `size`.
+  static void move_to_block_of(Buffer& buffer, std::size_t size) {
+    Buffer moved = with_room(size);
+    std::copy_n(buffer.data(), buffer.size(), moved.data());
+    moved.size_ = buffer.size_;
+    buffer = std::move(moved);
   }
 };
 

@@ -13,6 +13,10 @@ bool FrameRead::try_now() noexcept {
   return has_endpoint() && static_cast<Stream&>(endpoint()).try_read_frame(*this);
 }
 
+Framing::Scan FrameRead::scan_with(const Framing& framing, Inbox& inbox) const noexcept {
+  return inbox.scan(framing, has_scanned_);
+}
+
 Result<Buffer> FrameRead::await_resume() {
   if (refusal_ != Errc()) return failure(refusal_);
   if (!succeeded()) return failure();
@@ -20,12 +24,13 @@ Result<Buffer> FrameRead::await_resume() {
 }
 
 bool QueuedWrite::offer() noexcept {
+  if (refusal_ != Errc()) return true;
   if (!has_endpoint()) return false;
   auto& stream = static_cast<Stream&>(endpoint());
   if (parcel_ != nullptr) return static_cast<bool>(stream.enqueue(*parcel_, outbox_limit));
 
-  const auto refuse = [this](Errc why) {
-    refusal_ = why;
+  const auto give_up = [this](Errc why) {
+    refuse(why);
     return true;
   };
   // Whatever stops it here, the lane makes it wait, or tells why it fails.
@@ -37,7 +42,7 @@ bool QueuedWrite::offer() noexcept {
     try {
       parcel_ = new Parcel(message, kind == Kind::send ? std::move(buffer) : Buffer());
     } catch (const std::length_error&) {
-      return refuse(Errc::frame_too_large);
+      return give_up(Errc::frame_too_large);
     } catch (const std::bad_alloc&) {
       return fail(std::errc::not_enough_memory);
     }
@@ -47,7 +52,7 @@ bool QueuedWrite::offer() noexcept {
   if (kind == Kind::send_slices) return offer_message(Message(items<const Bytes>()));
   const Bytes payload = items<std::byte>();
   const Framing* format = framing();
-  return format != nullptr ? with_frame(*format, payload, offer_message, refuse)
+  return format != nullptr ? with_frame(*format, payload, offer_message, give_up)
                            : offer_message(Message({&payload, 1}));
 }
 

@@ -54,10 +54,6 @@ Result<void> try_enqueue(Stream* stream, const detail::Message& message, std::si
 
 }  // namespace
 
-Stream* detail::stream_of(const Conn& conn) noexcept {
-  return static_cast<Stream*>(conn.stream_.get());
-}
-
 Result<void> Conn::try_write(std::span<const Bytes> pieces, std::size_t limit) const {
   return try_enqueue(stream_of(*this), detail::Message(pieces), limit);
 }

@@ -214,7 +214,7 @@ void Endpoint::close(Closing how) noexcept {
 bool Endpoint::close_write() noexcept {
   lock_.lock();
   const bool is_open = state_ == State::open;
-  if (writing_ == Writing::open) writing_ = Writing::ending;
+  if (writing_ <= Writing::sealed) writing_ = Writing::ending;
   wind_down_and_unlock();
   return is_open;
 }

@@ -71,8 +71,8 @@ class Endpoint : public pool::Allocated {
   template <class Use>
   bool if_open(Use use) noexcept {
     const Locked lock(lock_);
-    if (state_ == State::open) use(socket());
-    return state_ == State::open;
+    if (is_open_locked()) use(socket());
+    return is_open_locked();
   }
   /// The socket's number, or -1.
   std::intptr_t native_handle() noexcept;
@@ -107,6 +107,8 @@ class Endpoint : public pool::Allocated {
   }
   [[nodiscard]] bool is_open_locked() const noexcept { return state_ == State::open; }
   [[nodiscard]] bool is_writing_locked() const noexcept { return writing_ == Writing::open; }
+  /// Refuses later writes, and leaves it to `close_write` to tell the peer.
+  void seal_locked() noexcept { writing_ = Writing::sealed; }
   /// Why a new operation would fail at once, if it would.
   [[nodiscard]] Errc refusal_locked(poll::Direction direction) const noexcept {
     if (state_ != State::open) return Errc::closed;
@@ -116,7 +118,7 @@ class Endpoint : public pool::Allocated {
 
  private:
   enum class State : std::uint8_t { open, closing, released };
-  enum class Writing : std::uint8_t { open, ending, ending_now, ended };
+  enum class Writing : std::uint8_t { open, sealed, ending, ending_now, ended };
 
   struct Lane {
     WaitQueue operations;
@@ -143,7 +145,7 @@ class Endpoint : public pool::Allocated {
   // Guarded by `lock_`, but for the deadlines. The small ones are last, and leave room for more.
   std::array<Lane, 2> lanes_;
   State state_ : 2 = State::open;
-  Writing writing_ : 2 = Writing::open;
+  Writing writing_ : 3 = Writing::open;
   Closing closing_ : 1 = Closing::gracefully;
   bool is_in_turn_ : 1 = false;
 

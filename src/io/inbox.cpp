@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/buffer_tail.hpp"
+#include "io/message.hpp"
 
 namespace netpark::detail {
 namespace {
@@ -90,12 +91,12 @@ void Inbox::prepare(poll::Operation& receive, const Scan& scan) {
   const std::size_t held = bytes_.size();
   const std::size_t missing = scan.is_frame ? scan.size() - held : 0;
   if (std::min(held, missing) < smallest_receive_in_place) {
-    if (held * most_overhang < bytes_.capacity()) move_to_block_of(held);
+    if (held * most_overhang < bytes_.capacity()) BufferTail::move_to_block_of(bytes_, held);
     receive.kind = Kind::receive_pooled;
     return;
   }
   if (BufferTail::room(bytes_) < smallest_receive_in_place) {
-    move_to_block_of(std::min(held * growth, scan.size()));
+    BufferTail::move_to_block_of(bytes_, std::min(held * growth, scan.size()));
   }
   receive.kind = Kind::receive;
   receive.target = bytes_.end();
@@ -108,18 +109,9 @@ void Inbox::keep(poll::Operation& receive) {
     bytes_ = std::move(receive.buffer);
     return;
   }
-  const std::size_t count = receive.buffer.size();
-  if (BufferTail::room(bytes_) < count) move_to_block_of((2 * bytes_.size()) + count);
-  std::copy_n(receive.buffer.data(), count, bytes_.end());
-  BufferTail::extend(bytes_, count);
+  const Bytes received = receive.buffer;
+  Message({&received, 1}).append_to(bytes_);
   receive.buffer = {};
-}
-
-void Inbox::move_to_block_of(std::size_t size) {
-  Buffer moved = BufferTail::with_room(std::min(size, largest_frame + (largest_frame / 2)));
-  std::copy_n(bytes_.data(), bytes_.size(), moved.data());
-  BufferTail::extend(moved, bytes_.size());
-  bytes_ = std::move(moved);
 }
 
 }  // namespace netpark::detail

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 
 #include <netpark/base/buffer.hpp>
 #include <netpark/base/detail/pool.hpp>
@@ -16,6 +17,7 @@ namespace netpark::detail {
 class Inbox : public pool::Allocated {
  public:
   [[nodiscard]] bool empty() const noexcept { return bytes_.empty(); }
+  [[nodiscard]] std::string_view view() const noexcept { return bytes_.view(); }
   [[nodiscard]] bool holds(const Framing::Scan& scan) const noexcept {
     return scan.is_frame && scan.size() <= bytes_.size();
   }
@@ -36,7 +38,6 @@ class Inbox : public pool::Allocated {
   Buffer take(std::size_t offset, std::size_t size, std::size_t consumed);
   std::size_t copy_into(MutableBytes into) noexcept;
   void consume(std::size_t count) noexcept;
-  void move_to_block_of(std::size_t size);
 
   Buffer bytes_;
   std::uint64_t progress_ = 0;

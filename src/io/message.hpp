@@ -4,10 +4,13 @@
 #include <array>
 #include <cstddef>
 #include <span>
+#include <utility>
 
 #include <netpark/base/bytes.hpp>
 #include <netpark/base/error.hpp>
 #include <netpark/io/framing.hpp>
+
+#include "base/buffer_tail.hpp"
 
 namespace netpark::detail {
 
@@ -23,6 +26,27 @@ class Message {
 
   void copy_to(std::byte* place) const noexcept {
     for (const Bytes piece : pieces_) place = std::copy_n(piece.data(), piece.size(), place);
+  }
+
+  [[nodiscard]] Buffer copy() const {
+    Buffer whole(size_);
+    copy_to(whole.data());
+    return whole;
+  }
+
+  /// Grows a buffer whose block is the caller's to write. The pieces may be views of it.
+  void append_to(Buffer& buffer) const {
+    constexpr std::size_t least_room = 240;
+    if (BufferTail::room(buffer) >= size_) {
+      copy_to(buffer.end());
+      return BufferTail::extend(buffer, size_);
+    }
+    const std::size_t total = buffer.size() + size_;
+    Buffer grown = BufferTail::with_room(
+        std::max(total + std::min(buffer.size(), largest_frame / 2), least_room));
+    copy_to(std::copy_n(buffer.data(), buffer.size(), grown.data()));
+    BufferTail::extend(grown, total);
+    buffer = std::move(grown);
   }
 
  private:

@@ -14,10 +14,7 @@ constexpr std::size_t largest_block = 64'000;
 Parcel::Parcel(const Message& message, Buffer owned) : Parcel() {
   const auto add_copy = [this](std::span<const Bytes> pieces) {
     const Message part(pieces);
-    if (part.size() == 0) return;
-    Buffer copy(part.size());
-    part.copy_to(copy.data());
-    add(std::move(copy));
+    if (part.size() != 0) add(part.copy());
   };
   const std::span<const Bytes> pieces = message.pieces();
   const auto taken = std::ranges::find_if(pieces, [&owned](Bytes piece) {

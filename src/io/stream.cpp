@@ -1,5 +1,7 @@
 #include "io/stream.hpp"
 
+#include <utility>
+
 namespace netpark::detail {
 
 Address Stream::local_address_of(sys::Handle open_socket) const noexcept {
@@ -11,15 +13,23 @@ Address Stream::local_address_of(sys::Handle open_socket) const noexcept {
 Address Stream::local_address() noexcept {
   Address local;
   if (if_open([&](sys::Handle socket) { local = local_address_of(socket); })) return local;
-  return local_at_close_ ? local_at_close_->address : Address();
+  return annex_ && annex_->local_at_close_ ? annex_->local_at_close_->address : Address();
 }
 
 void Stream::close_for_handle(Closing how) noexcept {
   if_open([this](sys::Handle socket) {
-    local_at_close_ = std::make_unique<KeptAddress>();
-    local_at_close_->address = local_address_of(socket);
+    if (!annex_) annex_ = std::make_unique<Annex>();
+    annex_->local_at_close_ = std::make_unique<Annex::KeptAddress>();
+    annex_->local_at_close_->address = local_address_of(socket);
   });
   close(how);
+}
+
+bool Stream::adopt(std::unique_ptr<Annex> annex) noexcept {
+  const Locked lock(lock_);
+  if (annex_ || !is_open_locked()) return false;
+  annex_ = std::move(annex);
+  return true;
 }
 
 std::uint32_t Stream::progress() noexcept {

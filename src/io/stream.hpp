@@ -16,6 +16,25 @@
 
 namespace netpark::detail {
 
+/// What only some connections have, and which then lasts as long as they do. A protocol may derive
+/// its state from it, so that its handles and operations need no count of their own.
+class Annex : public pool::Allocated {
+ public:
+  Annex() = default;
+  Annex(const Annex&) = delete;
+  Annex& operator=(const Annex&) = delete;
+  virtual ~Annex() = default;
+
+ private:
+  friend class Stream;
+
+  struct KeptAddress : pool::Allocated {
+    Address address;
+  };
+
+  std::unique_ptr<KeptAddress> local_at_close_;
+};
+
 /// What a `Conn` is a handle to. It buffers, and a transport moves its bytes.
 ///
 /// Its reading half is in stream_reading.cpp, and its writing half in stream_writing.cpp.
@@ -43,7 +62,7 @@ class Stream : public Endpoint {
   [[nodiscard]] Address local_address() noexcept;
   /// `close`, for a handle that may still be asked for the local address afterwards.
   void close_for_handle(Closing how) noexcept;
-  /// Differs from its last value if bytes have moved since, either way. It has one caller.
+  /// Differs from its last value if bytes have moved since, either way.
   [[nodiscard]] virtual std::uint32_t progress() noexcept;
 
   /// Whether its bytes are those of its socket, and its `transfer` takes custom operations.
@@ -54,12 +73,22 @@ class Stream : public Endpoint {
     has_moved_bytes_.store(true, std::memory_order_relaxed);
   }
 
+  /// False if it has one already, or is closed.
+  bool adopt(std::unique_ptr<Annex> annex) noexcept;
+  /// The one that it has adopted.
+  [[nodiscard]] Annex& annex() const noexcept { return *annex_; }
+
+  /// For a reader that has no rival.
+  [[nodiscard]] bool has_buffered_input() const noexcept { return inbox_ != nullptr; }
   /// Finishes `read` if its frame is in the inbox, and no other read is before it.
   bool try_read_frame(FrameRead& read) noexcept;
 
   /// Each queues all or nothing, unless the outbox holds `limit` bytes, and never waits.
   Queued enqueue(const Message& message, std::size_t limit) noexcept;
   Queued enqueue(Parcel& parcel, std::size_t limit) noexcept;
+  /// Queues a small message whatever the limit and the deadline. If it `is_last`, later writes fail
+  /// as after `close_write`, though the peer sees no end yet.
+  Queued enqueue_urgently(const Message& message, bool is_last) noexcept;
   /// It ignores the deadline, and counts against `limit` only what waits behind the first buffer.
   Shared share(const Buffer& message, Parcel::Source source, std::size_t limit,
                Overflow overflow) noexcept;
@@ -81,10 +110,6 @@ class Stream : public Endpoint {
   [[nodiscard]] bool has_seen_end() const noexcept { return has_seen_end_; }
 
  private:
-  struct KeptAddress : pool::Allocated {
-    Address address;
-  };
-
   /// An error that stays. A byte holds every `std::errc`.
   class LastingError {
    public:
@@ -103,6 +128,7 @@ class Stream : public Endpoint {
   bool begin_read(Operation& read) noexcept;
   bool is_read_over(Operation& read) noexcept;
   bool begin_frame(FrameRead& read) noexcept;
+  bool receive_more(FrameRead& read, Inbox& inbox, const Framing::Scan& scan);
   bool is_frame_over(FrameRead& read) noexcept;
   void note_outcome(const Operation& read, bool may_go_unseen) noexcept;
   void drop_inbox_if_empty() noexcept;
@@ -128,7 +154,12 @@ class Stream : public Endpoint {
 
   Address remote_;
   std::unique_ptr<Inbox> inbox_;  // The read lane's too. Null while it would be empty.
-  std::unique_ptr<KeptAddress> local_at_close_;
+  std::unique_ptr<Annex> annex_;
 };
+
+/// Null for an empty handle.
+inline Stream* stream_of(const Conn& conn) noexcept {
+  return static_cast<Stream*>(endpoint_of(conn));
+}
 
 }  // namespace netpark::detail

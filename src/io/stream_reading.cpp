@@ -65,13 +65,14 @@ bool Stream::try_read_frame(FrameRead& read) noexcept {
   const Locked lock(lock_);
   if (!lane_locked(poll::inbound).empty() || !inbox_) return false;
   if (refusal_locked(poll::inbound) != Errc()) return false;
-  const Framing::Scan scan = inbox_->scan(read.framing(), false);
-  if (!inbox_->holds(scan)) return false;
+  const Framing::Scan scan = read.scan(*inbox_);
+  if (!inbox_->holds(scan) || !read.is_last()) return false;
   try {
     read.buffer = inbox_->cut(scan, read.cut_);
   } catch (const std::bad_alloc&) {
     return false;
   }
+  read.take();
   drop_inbox_if_empty();
   return true;
 }
@@ -79,31 +80,47 @@ bool Stream::try_read_frame(FrameRead& read) noexcept {
 // Its kind is `peek` except while it is with the transport.
 bool Stream::begin_frame(FrameRead& read) noexcept {
   read.reuse(Kind::peek, nullptr, 0);
-  Inbox none;
-  Inbox& inbox = inbox_ ? *inbox_ : none;
-  const Framing::Scan scan = inbox.scan(read.framing(), std::exchange(read.has_scanned_, true));
-  read.refusal_ = scan.refusal;
-  if (scan.refusal != Errc()) return true;
   try {
-    if (inbox.holds(scan)) {
-      if (read.claim()) read.buffer = inbox.cut(scan, read.cut_);
+    for (bool has_taken_any = false;; has_taken_any = true) {
+      Inbox none;
+      Inbox& inbox = inbox_ ? *inbox_ : none;
+      const Framing::Scan scan = read.scan(inbox);
+      read.has_scanned_ = true;
+      read.refusal_ = scan.refusal;
+      if (scan.refusal != Errc()) return true;
+      if (!inbox.holds(scan)) {
+        // A branch of `select` makes plain calls, so an endless supply of frames would hold the
+        // worker.
+        read.is_pausing_ = has_taken_any && read.in_select();
+        if (read.is_pausing_ && read.defer()) return false;
+        read.is_pausing_ = false;
+        return receive_more(read, inbox, scan);
+      }
+      const bool is_last = read.is_last();
+      if (is_last && !read.claim()) return true;
+      read.buffer = inbox.cut(scan, read.cut_);
+      read.take();
       drop_inbox_if_empty();
-      return true;
+      if (is_last) return true;
+      read.buffer = {};
     }
-    if (read_error_) return read.fail(read_error_.get());
-    if (has_seen_end_) {
-      read.refusal_ = inbox.empty() ? Errc::eof : Errc::unexpected_eof;
-      return true;
-    }
-    inbox.prepare(read, scan);
   } catch (const std::bad_alloc&) {
     return read.fail(std::errc::not_enough_memory);
   }
+}
+
+bool Stream::receive_more(FrameRead& read, Inbox& inbox, const Framing::Scan& scan) {
+  if (read_error_) return read.fail(read_error_.get());
+  if (has_seen_end_) {
+    read.refusal_ = inbox.empty() ? Errc::eof : Errc::unexpected_eof;
+    return true;
+  }
+  inbox.prepare(read, scan);
   return transfer(read);
 }
 
 bool Stream::is_frame_over(FrameRead& read) noexcept {
-  if (read.kind == Kind::peek) return true;
+  if (read.kind == Kind::peek) return !read.is_pausing_;
   note_outcome(read, true);
   if (read.status != Status::succeeded) return read.status != Status::end_of_stream;
   try {

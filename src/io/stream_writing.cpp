@@ -91,6 +91,20 @@ Stream::Queued Stream::enqueue(Parcel& parcel, std::size_t limit) noexcept {
   return enqueue_with(limit, [&parcel](Parcel& contents) { contents.append(std::move(parcel)); });
 }
 
+Stream::Queued Stream::enqueue_urgently(const Message& message, bool is_last) noexcept {
+  Outbox* to_start = nullptr;
+  try {
+    const Locked lock(lock_);
+    if (const Queued writable = check_writable_locked(); !writable) return writable;
+    to_start = fill_outbox_locked([&message](Parcel& contents) { contents.append(message); });
+    if (is_last) seal_locked();
+  } catch (const std::bad_alloc&) {
+    return {.error = std::errc::not_enough_memory};
+  }
+  if (to_start != nullptr) restart(*to_start);
+  return {};
+}
+
 Stream::Shared Stream::share(const Buffer& message, Parcel::Source source, std::size_t limit,
                              Overflow overflow) noexcept {
   const Locked lock(lock_);

@@ -38,6 +38,9 @@ inline constexpr int task_budget = 128;
   for (;;) {
     if (Wait* wait = thread.parking) {
       thread.parking = nullptr;
+      if (thread.park_listener != nullptr) [[unlikely]] {
+        std::exchange(thread.park_listener, nullptr)->before_parking();
+      }
       // It yields before the operation, so that it takes no lock or item to the back of the queue.
       if (--thread.budget < 0 || thread.yields) [[unlikely]] {
         thread.yields = false;

@@ -19,11 +19,11 @@ void Timer::arm(const TaskRecord& task, Clock::time_point time) noexcept {
   home_->arm(*this, time);
 }
 
+void Timer::arm_again(Clock::time_point time) noexcept { home_->arm(*this, time); }
+
 bool Timer::try_disarm() noexcept { return home_ != nullptr && home_->try_disarm(*this); }
 
-void Timer::disarm() noexcept {
-  if (home_ != nullptr) home_->disarm(*this);
-}
+void Timer::disarm_at_home() noexcept { home_->disarm(*this); }
 
 bool TimedWait::start() noexcept {
   if (fails_as_cancelled() || (in_select() && try_now())) return true;

@@ -18,6 +18,7 @@
 namespace netpark {
 namespace detail {
 
+class Inbox;
 class Parcel;
 class Stream;
 
@@ -42,22 +43,34 @@ class FrameRead : public EndpointOperation {
   FrameRead(FrameRead&&) noexcept = default;
   ~FrameRead() = default;
 
+  Framing::Scan scan_with(const Framing& framing, Inbox& inbox) const noexcept;
+  [[nodiscard]] Errc refusal() const noexcept { return refusal_; }
+
  private:
   friend class Stream;
 
   [[nodiscard]] Role role() const noexcept final { return Role::frame_read; }
-  [[nodiscard]] virtual const Framing& framing() const noexcept = 0;
+
+  // It has the inbox to itself during these, and may be under the endpoint's lock.
+
+  virtual Framing::Scan scan(Inbox& inbox) noexcept = 0;
+  /// Whether the frame that `scan` has found ends the read. If not, it is one that the protocol
+  /// deals with by itself, and `take` is called for it with no lock held.
+  [[nodiscard]] virtual bool is_last() const noexcept { return true; }
+  /// The frame is in `buffer`.
+  virtual void take() noexcept {}
 
   Cut cut_;
   Errc refusal_{};
-  bool has_scanned_ = false;
+  bool has_scanned_ : 1 = false;
+  bool is_pausing_ : 1 = false;
 };
 
 /// A write that goes through the connection's outbox. It waits in the lane only if that is full.
 class QueuedWrite : public EndpointOperation {
  public:
   bool await_ready() noexcept { return may_skip_waiting() && offer(); }
-  bool start() noexcept final;
+  bool start() noexcept override;
   Result<void> await_resume() const;
 
  protected:
@@ -66,10 +79,14 @@ class QueuedWrite : public EndpointOperation {
   QueuedWrite(Endpoint* to, Buffer&& owned) noexcept : QueuedWrite(to, Bytes(owned)) {
     buffer = std::move(owned);
   }
-  QueuedWrite(QueuedWrite&& other) noexcept : EndpointOperation(std::move(other)) {}
+  QueuedWrite(QueuedWrite&& other) noexcept
+      : EndpointOperation(static_cast<EndpointOperation&&>(other)), refusal_(other.refusal_) {}
   ~QueuedWrite() {
     if (parcel_ != nullptr) discard_parcel();
   }
+
+  /// Before the start: makes it fail.
+  void refuse(Errc why) noexcept { refusal_ = why; }
 
  private:
   friend class Stream;
@@ -94,7 +111,7 @@ class [[nodiscard]] ReadFrameOperation : public detail::FrameRead {
       : FrameRead(from, cut), framing_(std::forward<Held>(framing)) {}
 
  private:
-  [[nodiscard]] const Framing& framing() const noexcept final { return framing_; }
+  Framing::Scan scan(detail::Inbox& inbox) noexcept final { return scan_with(framing_, inbox); }
 
   Held framing_;
 };

@@ -25,8 +25,9 @@ namespace netpark {
 class Conn;
 
 namespace detail {
-Stream* stream_of(const Conn& conn) noexcept;
-}
+/// Null for an empty handle.
+inline Endpoint* endpoint_of(const Conn& conn) noexcept;
+}  // namespace detail
 
 /// The outbox's high-water mark: once it holds this many bytes, queued writes wait.
 inline constexpr std::size_t outbox_limit = std::size_t{256} << 10;
@@ -181,9 +182,13 @@ class Conn {
   friend bool operator==(const Conn&, const Conn&) = default;
 
  private:
-  friend detail::Stream* detail::stream_of(const Conn& conn) noexcept;
+  friend detail::Endpoint* detail::endpoint_of(const Conn& conn) noexcept;
 
   detail::EndpointHandle stream_;
 };
+
+inline detail::Endpoint* detail::endpoint_of(const Conn& conn) noexcept {
+  return conn.stream_.get();
+}
 
 }  // namespace netpark

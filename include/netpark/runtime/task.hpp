@@ -109,6 +109,22 @@ class TaskAwaiter {
   Outcome<T> outcome_;
 };
 
+/// A tail call. The awaiting coroutine goes on at once; when it returns, `next` takes its place, so
+/// its frame is not kept for as long as `next` runs.
+class [[nodiscard]] FollowWith {
+ public:
+  static constexpr bool is_netpark_awaitable = true;
+
+  explicit FollowWith(Task<>&& next) noexcept : next_(next) {}
+
+  [[nodiscard]] bool await_ready() const noexcept { return false; }
+  bool await_suspend(std::coroutine_handle<Promise<void>> self) const;
+  void await_resume() const noexcept {}
+
+ private:
+  Task<>& next_;
+};
+
 }  // namespace detail
 
 /// A coroutine that gives a `T`. It does nothing until it is awaited, or passed to `go` or `run`,
@@ -137,6 +153,7 @@ class [[nodiscard]] Task {
 
  private:
   friend promise_type;
+  friend class detail::FollowWith;
   friend void detail::enter<T>(Task&&, std::coroutine_handle<>, detail::Outcome<T>&);
   template <class>
   friend class detail::JobRecord;
@@ -158,6 +175,12 @@ class [[nodiscard]] Task {
 template <class T>
 Task<T> detail::Promise<T>::get_return_object(const void* function) {
   return {*this, std::bit_cast<std::source_location>(function)};
+}
+
+inline bool detail::FollowWith::await_suspend(std::coroutine_handle<Promise<void>> self) const {
+  Promise<void>& promise = self.promise();
+  promise.caller = next_.release(promise.caller, *promise.outcome);
+  return false;
 }
 
 inline Task<> detail::Promise<void>::get_return_object(const void* function) {

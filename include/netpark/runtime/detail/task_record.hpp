@@ -96,13 +96,24 @@ struct TaskRecord : ListNode<TaskRecord>, pool::Allocated {
   bool is_child : 1 = false;  // Shutdown reaches it through its parent, which may be shielded.
 };
 
+/// Hears once that the running task is about to wait or to yield, with no lock held. So what only a
+/// slow task needs is not set up for the quick ones.
+class ParkListener {
+ public:
+  virtual void before_parking() noexcept = 0;
+
+ protected:
+  ~ParkListener() = default;
+};
+
 /// What the calling thread is doing for netpark.
 struct ThreadContext {
   TaskRecord* task = nullptr;
-  Wait* parking = nullptr;  // What `task` has just suspended on.
-  int budget = 0;           // How many more operations `task` may finish without yielding.
-  bool yields = false;      // `task` lets the others run before it starts `parking`.
-  Home* home = nullptr;     // Where the tasks that this thread starts or wakes go, if they may.
+  Wait* parking = nullptr;                // What `task` has just suspended on.
+  ParkListener* park_listener = nullptr;  // `task` sets it, and clears it if it does not park.
+  int budget = 0;        // How many more operations `task` may finish without yielding.
+  bool yields = false;   // `task` lets the others run before it starts `parking`.
+  Home* home = nullptr;  // Where the tasks that this thread starts or wakes go, if they may.
   Scheduler* scheduler = nullptr;
   Worker* worker = nullptr;  // The monitor may have given it to another thread since.
   WorkerThread* worker_thread = nullptr;

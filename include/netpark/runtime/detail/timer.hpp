@@ -12,12 +12,16 @@ struct TaskRecord;
 /// before its task finishes. Its owner does not call `arm` and the others concurrently.
 class Timer : public ListNode<Timer> {
  public:
-  /// Puts a timer that is not armed, or is in its own callback, on a worker of `task`'s runtime.
+  /// Puts a timer that is not armed on a worker of `task`'s runtime.
   void arm(const TaskRecord& task, Clock::time_point time) noexcept;
+  /// For its own callback, which may have outlived the wait that it was for.
+  void arm_again(Clock::time_point time) noexcept;
   /// True if it was armed, and now never fires. Otherwise its callback may be running.
   bool try_disarm() noexcept;
   /// Also waits for a callback that is running, so the caller holds no lock which that takes.
-  void disarm() noexcept;
+  void disarm() noexcept {
+    if (home_ != nullptr) disarm_at_home();
+  }
 
   [[nodiscard]] Clock::time_point expiry() const noexcept { return expiry_; }
 
@@ -32,6 +36,8 @@ class Timer : public ListNode<Timer> {
 
   /// Runs on a worker, outside any task, with no lock held.
   virtual void on_expiry() noexcept = 0;
+
+  void disarm_at_home() noexcept;
 
   Clock::time_point expiry_;
   Home* home_ = nullptr;  // The first `arm` chooses it for good.
