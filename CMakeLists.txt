@@ -9,6 +9,7 @@ project(netpark
 
 option(NETPARK_BUILD_FIBER "Build netpark::fiber, if Boost is there or on Windows" ${PROJECT_IS_TOP_LEVEL})
 option(NETPARK_BUILD_TLS "Build netpark::tls, if OpenSSL is there" ${PROJECT_IS_TOP_LEVEL})
+option(NETPARK_BUILD_HTTP "Build netpark::http, if its libraries are there" ${PROJECT_IS_TOP_LEVEL})
 option(NETPARK_BUILD_CLI "Build the netpark command" ${PROJECT_IS_TOP_LEVEL})
 option(NETPARK_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(NETPARK_BUILD_BENCHMARKS "Define the bench target" ${PROJECT_IS_TOP_LEVEL})
@@ -46,6 +47,9 @@ if(NETPARK_BUILD_FIBER)
 endif()
 if(NETPARK_BUILD_TLS)
   add_subdirectory(src/tls)
+endif()
+if(NETPARK_BUILD_HTTP)
+  add_subdirectory(src/http)
 endif()
 
 if(NETPARK_BUILD_CLI)

@@ -10,7 +10,7 @@ BUILD = cmake --build --preset $(PRESET) --parallel $(JOBS)
 .PHONY: build run test bench bench-models format clean configure
 
 build: configure
-	$(BUILD) --target netpark-cli examples/all
+	$(BUILD) --target netpark-cli examples/all bench/all
 
 run: configure
 	$(BUILD) --target netpark-cli

@@ -30,6 +30,13 @@ if(TARGET netpark::tls)
   target_link_libraries(netpark-tls-echo PRIVATE netpark::tls)
 endif()
 
+# Tests run this one too, so every build has it.
+if(TARGET netpark::http)
+  netpark_add_bench_program(bench-server netpark/server.cpp)
+  target_link_libraries(bench-server PRIVATE netpark::http)
+  set_target_properties(bench-server PROPERTIES EXCLUDE_FROM_ALL OFF)
+endif()
+
 netpark_add_bench_program(netpark-micro
   netpark/micro/deadline.cpp
   netpark/micro/main.cpp

@@ -5,13 +5,13 @@
 #
 #   DESCRIPTION    a line for pkg-config
 #   COMPONENTS     the other components that its headers use
-#   PACKAGE        what an installed copy passes to find_dependency
+#   PACKAGES       what an installed copy passes to find_dependency, a string for each call
 #   PC_REQUIRES    its dependencies, as pkg-config's packages,
 #   PC_LIBS        or else as flags for the linker
 #   PC_CFLAGS      flags that its users must compile with
 function(netpark_add_component name)
   cmake_parse_arguments(PARSE_ARGV 1 arg ""
-    "DESCRIPTION;PACKAGE;PC_REQUIRES;PC_LIBS;PC_CFLAGS" COMPONENTS)
+    "DESCRIPTION;PC_REQUIRES;PC_LIBS;PC_CFLAGS" "COMPONENTS;PACKAGES")
   netpark_find_sources(sources *.cpp)
   add_library(${name} ${sources})
   netpark_public_library(${name})
@@ -31,6 +31,8 @@ function(netpark_add_component name)
     string(JOIN ", " pc_components "${pc_components}" ${arg_PC_REQUIRES})
     set(pc_libs "${arg_PC_LIBS}")
   endif()
+  list(TRANSFORM arg_PACKAGES REPLACE ".+" "find_dependency(\\0)")
+  list(JOIN arg_PACKAGES "\n" find_dependencies)
   configure_file("${PROJECT_SOURCE_DIR}/cmake/component.pc.in"
     "${PROJECT_BINARY_DIR}/netpark-${name}.pc" @ONLY)
   configure_file("${PROJECT_SOURCE_DIR}/cmake/component.cmake.in"

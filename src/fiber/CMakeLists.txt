@@ -19,7 +19,7 @@ endif()
 
 netpark_add_component(fiber
   DESCRIPTION "${description}"
-  PACKAGE "Boost 1.74 CONFIG COMPONENTS context"
+  PACKAGES "Boost 1.74 CONFIG COMPONENTS context"
   PC_LIBS -lboost_context
   PC_CFLAGS "${stack_probes}")
 target_link_libraries(fiber PRIVATE Boost::context)

@@ -6,7 +6,7 @@ endif()
 
 netpark_add_component(tls
   DESCRIPTION "TLS for netpark's connections"
-  PACKAGE "OpenSSL 3.0"
+  PACKAGES "OpenSSL 3.0"
   PC_REQUIRES "openssl >= 3.0")
 target_link_libraries(tls PRIVATE OpenSSL::SSL)
 # OpenSSL's macros expand to C casts, which are reported wherever it is not a system library.

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace netpark::http {
+
+/// Writes all but letters, digits and `-._~` as `%XX`, so that `text` stays one segment of a path,
+/// or one name or value of a query.
+[[nodiscard]] std::string percent_encode(std::string_view text);
+/// No value if a `%` is not followed by two hexadecimal digits.
+[[nodiscard]] std::optional<std::string> percent_decode(std::string_view text);
+
+/// The first value for `name` in a query or a form, `a=1&b=x+y`, decoded. As in a browser, a `%`
+/// that is no escape stands for itself.
+[[nodiscard]] std::optional<std::string> form_value(std::string_view form, std::string_view name);
+
+}  // namespace netpark::http

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <utility>
+
+#include <netpark/base/buffer.hpp>
+
+namespace netpark::ws {
+
+enum class Type : std::uint8_t { text = 1, binary = 2 };
+
+/// A message that was read. Its text is valid UTF-8. Copies share its memory.
+class Message {
+ public:
+  [[nodiscard]] Type type() const noexcept { return type_; }
+  [[nodiscard]] bool is_text() const noexcept { return type_ == Type::text; }
+  [[nodiscard]] const Buffer& bytes() const noexcept { return bytes_; }
+  [[nodiscard]] std::string_view view() const noexcept { return bytes_.view(); }
+  [[nodiscard]] std::size_t size() const noexcept { return bytes_.size(); }
+
+ private:
+  friend class ReadOperation;
+  friend class WriteOperation;
+
+  Message(Type type, Buffer&& bytes) noexcept : bytes_(std::move(bytes)), type_(type) {}
+
+  Buffer bytes_;
+  Type type_;
+};
+
+}  // namespace netpark::ws

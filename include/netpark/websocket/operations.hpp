@@ -1,0 +1,61 @@
+#pragma once
+
+// What `WebSocket`'s methods return. Await them; there is no need to name them.
+
+#include <cstdint>
+
+#include <netpark/io/buffered_operations.hpp>
+#include <netpark/io/conn.hpp>
+#include <netpark/runtime/detail/timer.hpp>
+#include <netpark/websocket/detail/piece.hpp>
+#include <netpark/websocket/message.hpp>
+
+namespace netpark::ws {
+
+class Session;
+
+/// Its timer, which is set only while it waits, is what sends pings.
+class [[nodiscard]] ReadOperation final : private netpark::detail::Timer,
+                                          public netpark::detail::FrameRead {
+ public:
+  explicit ReadOperation(const Conn& conn) noexcept;
+  ReadOperation(ReadOperation&&) noexcept = default;
+  ~ReadOperation() { disarm(); }
+
+  bool start() noexcept override;
+  Result<Message> await_resume();
+
+ private:
+  Framing::Scan scan(netpark::detail::Inbox& inbox) noexcept override;
+  [[nodiscard]] bool is_last() const noexcept override;
+  void take() noexcept override;
+  void on_expiry() noexcept override;
+  [[nodiscard]] Session& session() const noexcept;
+  std::unexpected<Error> end_reading();
+
+  Piece piece_;
+};
+
+/// Its timer, which is set only while it waits, is the write timeout.
+class [[nodiscard]] WriteOperation final : private netpark::detail::Timer,
+                                           public netpark::detail::QueuedWrite {
+ public:
+  WriteOperation(const Conn& conn, Type type, Bytes bytes);
+  WriteOperation(const Conn& conn, Message&& message);
+  WriteOperation(WriteOperation&&) noexcept = default;
+  ~WriteOperation() { disarm(); }
+
+  bool start() noexcept override;
+  Result<void> await_resume();
+
+ private:
+  void encode_unless_plain();
+  [[nodiscard]] const Framing* framing() const noexcept override;
+  void on_expiry() noexcept override;
+
+  Type type_;
+  bool is_encoded_ = false;
+  std::uint32_t progress_ = 0;
+};
+
+}  // namespace netpark::ws

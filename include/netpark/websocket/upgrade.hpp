@@ -1,0 +1,93 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <exception>
+#include <expected>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <netpark/http/handler.hpp>
+#include <netpark/http/request.hpp>
+#include <netpark/http/response.hpp>
+#include <netpark/websocket/websocket.hpp>
+
+namespace netpark::ws {
+
+struct UpgradeOptions {
+  Options socket;
+  /// The subprotocols that the server speaks, the most preferred first. With none in common, the
+  /// upgrade goes ahead without one.
+  std::vector<std::string> protocols;
+  /// Pages that may connect besides the server's own, as `https://example.com`; `*` is any. A
+  /// client that sends no `Origin` is no browser, and passes.
+  std::vector<std::string> allowed_origins;
+};
+
+/// Takes a `WebSocket`, and gives a `Task<>`.
+template <class Function>
+concept SessionFunction = std::same_as<std::invoke_result_t<Function&, WebSocket&>, Task<>>;
+
+namespace detail {
+
+/// What a handshake has agreed.
+struct Agreement {
+  Options options;
+  std::string protocol;
+  std::uint8_t window_bits = 0;  // For what this end compresses; 0 if neither does.
+};
+
+struct Acceptance {
+  Agreement agreement;
+  http::Headers headers;
+};
+
+std::expected<Acceptance, http::Response> negotiate(const http::Request& request,
+                                                    const UpgradeOptions& options);
+WebSocket open_as_server(const Conn& conn, const Agreement& agreement);
+/// Closes with the code that fits, and then throws `thrown`, if there is one.
+Task<> end_session(WebSocket socket, std::exception_ptr thrown);
+
+/// Its frame stays for as long as the connection does, so it holds as little as it can.
+template <class Function>
+Task<> run_session(Function function, WebSocket socket) {
+  std::exception_ptr thrown;
+  try {
+    co_await function(socket);
+  } catch (...) {
+    thrown = std::current_exception();
+  }
+  co_await netpark::detail::FollowWith(end_session(std::move(socket), std::move(thrown)));
+}
+
+}  // namespace detail
+
+/// The answer to a WebSocket handshake. If that is 101, `session` then runs as the connection's
+/// task, with the request gone: capture what it needs of that by value. When it ends, the socket is
+/// closed, with 1011 if it threw, and with 1001 if the server is stopping, which cancels it.
+///
+/// Any other request gets 400, 405 or 426, and one from a foreign `Origin`, 403.
+template <SessionFunction Function>
+http::Response upgrade(const http::Request& request, Function session,
+                       const UpgradeOptions& options = {}) {
+  auto accepted = detail::negotiate(request, options);
+  if (!accepted) return std::move(accepted.error());
+  auto start = [session = std::move(session), agreement = std::move(accepted->agreement)](
+                   const Conn& conn, Serving& /*unused*/) mutable {
+    return detail::run_session(std::move(session), detail::open_as_server(conn, agreement));
+  };
+  http::Response response = http::Response::take_over(101, std::move(start));
+  response.headers() = std::move(accepted->headers);
+  return response;
+}
+
+/// A handler that upgrades each request, and runs a copy of `session` for it.
+template <SessionFunction Function>
+http::Handler handler(Function session, UpgradeOptions options = {}) {
+  return [session = std::move(session), options = std::move(options)](http::Request& request) {
+    return upgrade(request, session, options);
+  };
+}
+
+}  // namespace netpark::ws

@@ -1,0 +1,20 @@
+find_package(Boost 1.74 CONFIG QUIET)
+find_package(OpenSSL 3.0 QUIET)
+find_package(simdjson CONFIG QUIET)
+find_package(ZLIB QUIET)
+if(NOT (TARGET netpark::tls AND Boost_FOUND AND simdjson_FOUND AND ZLIB_FOUND))
+  netpark_leave_out(netpark::http "netpark::tls, Boost 1.74 or later, simdjson and zlib"
+    "libboost-dev, libsimdjson-dev and zlib1g-dev")
+  return()
+endif()
+
+netpark_add_component(http
+  DESCRIPTION "HTTP/1.1 and WebSocket for netpark"
+  COMPONENTS tls
+  PACKAGES "simdjson CONFIG" ZLIB
+  PC_REQUIRES zlib
+  PC_LIBS -lsimdjson)
+netpark_find_sources(websocket_sources ../websocket/*.cpp)
+target_sources(http PRIVATE ${websocket_sources})
+target_link_libraries(http PRIVATE
+  $<BUILD_INTERFACE:Boost::headers> OpenSSL::Crypto simdjson::simdjson ZLIB::ZLIB)

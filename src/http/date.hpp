@@ -1,0 +1,15 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <string_view>
+
+namespace netpark::http {
+
+/// `Sun, 06 Nov 1994 08:49:37 GMT`, whatever the locale.
+std::string format_date(std::chrono::sys_seconds time);
+
+/// The `Date` header for now, with its line break. The view lasts until the task next waits.
+std::string_view date_line();
+
+}  // namespace netpark::http

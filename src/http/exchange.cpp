@@ -1,0 +1,202 @@
+#include "http/exchange.hpp"
+
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+#include <netpark/base/log.hpp>
+
+#include "http/date.hpp"
+#include "http/header_lines.hpp"
+#include "http/patience.hpp"
+#include "runtime/describe.hpp"
+
+namespace netpark::http {
+namespace {
+
+/// A body that its handler has left unread is skipped up to this size. Past it, a new connection
+/// costs less.
+constexpr std::uint64_t largest_skipped_body = std::uint64_t{256} * 1024;
+
+}  // namespace
+
+int Exchange::accept(Buffer& head) {
+  const std::expected<Head, int> parsed = parse_request_head(head.view());
+  if (!parsed) return parsed.error();
+  method_ = parsed->method;
+  target_ = parsed->target;
+  host_ = parsed->host;
+  version_ = parsed->version;
+  if (!split_target()) return 400;
+  shape_ = parsed->body;
+  body_ = BodyReader(shape_, options_.max_body, options_.body_timeout);
+  owes_continue_ = parsed->expects_continue && !body_.is_done();
+  keeps_alive_ = parsed->keeps_alive;
+
+  // The headers keep the whole head's memory alive, for the other views too.
+  head.remove_prefix(static_cast<std::size_t>(parsed->field_lines.data() - head.view().data()));
+  head.remove_suffix(head.size() - parsed->field_lines.size());
+  headers_ = HeaderLines::adopt(std::move(head));
+  return 0;
+}
+
+bool Exchange::split_target() {
+  path_ = target_.substr(0, target_.find('?'));
+  if (path_.starts_with('/') || (path_ == "*" && method_ == "OPTIONS")) return true;
+  // The form that is sent to proxies: `http://host/path`.
+  const std::string_view scheme = take_item(path_, ':');
+  const bool is_web = equals_ignoring_case(scheme, "http") || equals_ignoring_case(scheme, "https");
+  if (!is_web || !path_.starts_with("//")) return false;
+  host_ = path_.substr(2, path_.find('/', 2) - 2);
+  path_ = path_.substr(2 + host_.size());
+  if (path_.empty()) path_ = "/";
+  return !host_.empty() && is_host(host_);
+}
+
+void Exchange::invite_body() {
+  if (!body_.is_past_limit() && std::exchange(owes_continue_, false)) {
+    (void)conn().try_write("HTTP/1.1 100 Continue\r\n\r\n", SIZE_MAX);  // Or else a read fails.
+  }
+}
+
+Task<Result<Buffer>> Exchange::read_body_by(
+    Task<Result<Buffer>> (BodyReader::*method)(const Conn&)) {
+  invite_body();
+  const bool was_done = body_.is_done();
+  Result<Buffer> bytes = co_await (body_.*method)(conn());
+  if (!was_done && body_.is_done()) watch_.note_end_of_body();
+  if (!bytes) note_body_failure(bytes.error());
+  co_return bytes;
+}
+
+void Exchange::note_body_failure(const Error& error) noexcept {
+  // A handler's own timeout, or its cancellation, is not the client's fault.
+  if (error == Errc::eof || netpark::detail::this_thread.task->cancellation() != Errc()) return;
+  body_fault_ = 400;
+  if (error == Errc::frame_too_large) body_fault_ = 413;
+  if (error == Errc::timeout) body_fault_ = 408;
+}
+
+void Exchange::log_throw(const std::exception_ptr& exception) const {
+  // The query is left out, since it may hold a secret.
+  log(LogLevel::error, "the handler of " + std::string(method_) + ' ' + std::string(path_) +
+                           " from " + conn().remote_address().to_string() +
+                           " threw: " + netpark::detail::describe(exception));
+}
+
+bool Exchange::can_skip_body() const noexcept {
+  return body_.is_done() || (body_fault_ == 0 && !owes_continue_ &&
+                             body_.left().value_or(UINT64_MAX) <= largest_skipped_body);
+}
+
+bool Exchange::has_body(const Response& response) const noexcept {
+  return status_allows_body(response.status()) && method_ != "HEAD";
+}
+
+/// It also decides whether the connection stays.
+ResponseHead Exchange::head_of(Response& response) {
+  ResponseHead head(response.status());
+  Headers& fields = response.headers();
+  const bool is_unusual = HeaderLines::may_have_connection_fields(fields);
+  if (is_unusual) {
+    if (fields.lists("Connection", "close")) keeps_alive_ = false;
+    HeaderLines::remove_connection_fields(fields);
+  }
+  if (!is_unusual || !fields.get("Date")) head.add(date_line());
+  if (response.status() == 101) {
+    head.add("Connection: Upgrade\r\n");
+    return head;
+  }
+
+  // A streamed response may yet read the request.
+  if (response.successor_ || serving_.is_stopping() || (!response.source_ && !can_skip_body())) {
+    keeps_alive_ = false;
+  }
+  if (status_allows_body(response.status()) && !response.successor_) {
+    if (!response.source_ || response.length_) {
+      head.add_length(response.length_.value_or(response.body_.size()));
+    } else if (version_ >= 11) {
+      head.add("Transfer-Encoding: chunked\r\n");
+    } else {
+      keeps_alive_ = false;
+    }
+  }
+  if (!keeps_alive_) {
+    head.add("Connection: close\r\n");
+  } else if (version_ < 11) {
+    head.add("Connection: keep-alive\r\n");
+  }
+  return head;
+}
+
+std::array<Bytes, 4> Exchange::pieces_of(const ResponseHead& head,
+                                         const Response& response) const noexcept {
+  return {head.view(), HeaderLines::of(response.headers()), crlf,
+          has_body(response) ? Bytes(response.body()) : Bytes()};
+}
+
+Task<Exchange::Next> Exchange::run(Buffer head, const Handler& handler) {
+  if (const int fault = accept(head); fault != 0) co_return refuse(fault);
+
+  std::optional<Response> response;
+  watch_.begin(body_.is_done());
+  try {
+    response.emplace(co_await handler(*this));
+    if (response->status() == 101 && !response->successor_) {
+      throw std::logic_error("a response of 101 must come from Response::take_over");
+    }
+  } catch (...) {
+    if (body_fault_ == 0) log_throw(std::current_exception());
+    response = Response::plain(500);
+  }
+  if (body_fault_ != 0 && response->status() != body_fault_)
+    response = Response::plain(body_fault_);
+  if (response->successor_ && !body_.is_done()) response = Response::plain(400);
+
+  const bool streams = response->source_ && has_body(*response);
+  if (streams) invite_body();  // It may read, and by then this would be too late.
+  const ResponseHead first_lines = head_of(*response);
+  const std::array<Bytes, 4> pieces = pieces_of(first_lines, *response);
+  bool is_whole = try_send(conn(), pieces);
+  try {
+    if (!is_whole) is_whole = (co_await send(conn(), pieces, options_.write_timeout)).has_value();
+    if (is_whole && streams) is_whole = co_await stream_body(*response);
+  } catch (...) {
+    log_throw(std::current_exception());
+    is_whole = false;
+  }
+  if (watch_.end()) co_await watch_.join();
+
+  // A close shows that a body is broken, unless it is what ends that body.
+  if (!is_whole)
+    co_return streams && (version_ >= 11 || response->length_) ? Next::close : Next::reset;
+  if (response->successor_ && method_ != "HEAD") {
+    successor_ = std::move(response->successor_);
+    co_return Next::successor;
+  }
+  if (body_.is_done()) co_return keeps_alive_ ? Next::request : Next::close;
+  co_return co_await skip_body();
+}
+
+Task<bool> Exchange::stream_body(Response& response) {
+  BodyWriter writer(conn(), response.length_, version_ >= 11, options_.write_timeout);
+  const Result<void> produced = co_await response.source_->write_to(writer);
+  co_return produced&& writer.finish();
+}
+
+Task<Exchange::Next> Exchange::skip_body() {
+  if (!keeps_alive_ || !can_skip_body()) co_return Next::drain_and_close;
+  body_.set_limit(UINT64_MAX);
+  const Result<Buffer> skipped = co_await body_.read_all(conn());
+  co_return skipped ? Next::request : Next::close;
+}
+
+Exchange::Next Exchange::refuse(int status) {
+  keeps_alive_ = false;
+  Response response = Response::plain(status);
+  const ResponseHead first_lines = head_of(response);
+  (void)conn().try_write(pieces_of(first_lines, response), SIZE_MAX);
+  return Next::drain_and_close;
+}
+
+}  // namespace netpark::http

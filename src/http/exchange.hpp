@@ -1,0 +1,72 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <exception>
+#include <memory>
+
+#include <netpark/http/handler.hpp>
+#include <netpark/http/server.hpp>
+
+#include "http/body_reader.hpp"
+#include "http/client_watch.hpp"
+#include "http/response_head.hpp"
+
+namespace netpark::http {
+
+/// One request and its response, on a server.
+class Exchange final : public Request {
+ public:
+  /// What becomes of the connection.
+  enum class Next : std::uint8_t {
+    request,
+    close,
+    drain_and_close,  ///< The client may still be sending, and a plain close would reset it.
+    reset,
+    successor,
+  };
+
+  Exchange(const Conn& conn, Serving& serving, const ServerOptions& options) noexcept
+      : Request(conn),
+        serving_(serving),
+        options_(options),
+        watch_(conn, options.half_close_timeout) {}
+
+  /// Answers the request with this head, which `HeadFraming` has found.
+  Task<Next> run(Buffer head, const Handler& handler);
+  /// Answers a request whose head could not be read.
+  Next refuse(int status);
+  /// After `Next::successor`.
+  Task<> start_successor() { return successor_->begin(conn(), serving_); }
+
+ private:
+  friend class Request;
+
+  /// 0, or the status that refuses it.
+  int accept(Buffer& head);
+  bool split_target();
+  void invite_body();
+  Task<Result<Buffer>> read_body_by(Task<Result<Buffer>> (BodyReader::*method)(const Conn&));
+  void note_body_failure(const Error& error) noexcept;
+  void log_throw(const std::exception_ptr& exception) const;
+
+  [[nodiscard]] bool can_skip_body() const noexcept;
+  ResponseHead head_of(Response& response);
+  [[nodiscard]] bool has_body(const Response& response) const noexcept;
+  [[nodiscard]] std::array<Bytes, 4> pieces_of(const ResponseHead& head,
+                                               const Response& response) const noexcept;
+  Task<bool> stream_body(Response& response);
+  Task<Next> skip_body();
+
+  Serving& serving_;
+  const ServerOptions& options_;
+  BodyReader body_;
+  BodyShape shape_;
+  ClientWatch watch_;
+  std::unique_ptr<Response::Successor> successor_;
+  int body_fault_ = 0;  // The status for a body that could not be read.
+  bool owes_continue_ = false;
+  bool keeps_alive_ = false;
+};
+
+}  // namespace netpark::http

@@ -1,0 +1,64 @@
+#pragma once
+
+// Finding and parsing the head of a request or a response. None of it needs a socket.
+
+#include <cstddef>
+#include <cstdint>
+#include <expected>
+#include <optional>
+#include <string_view>
+
+#include <netpark/io/framing.hpp>
+
+namespace netpark::http {
+
+/// A frame is a head, with its empty line, and with any empty lines before it as its prefix.
+class HeadFraming final : public Framing {
+ public:
+  /// One that is not `patient` refuses a head that has only partly come with `unexpected_eof`.
+  constexpr HeadFraming(std::size_t limit, bool patient) noexcept
+      : Framing(limit), patient_(patient) {}
+
+  [[nodiscard]] Scan scan(std::string_view bytes, std::uint64_t progress) const noexcept override;
+  [[nodiscard]] std::expected<Envelope, Errc> wrap(Bytes /*head*/) const noexcept override {
+    return {};
+  }
+
+ private:
+  bool patient_;
+};
+
+/// Where a body ends.
+struct BodyShape {
+  enum class End : std::uint8_t { after_length, after_last_chunk, at_close };
+
+  End end = End::after_length;
+  std::uint64_t length = 0;
+};
+
+/// Its views are of the text that was parsed.
+struct Head {
+  // Of a request.
+  std::string_view method;
+  std::string_view target;
+  std::string_view host;
+  bool expects_continue = false;
+  // Of a response.
+  int status = 0;
+
+  int version = 11;
+  std::string_view field_lines;
+  BodyShape body;
+  bool keeps_alive = true;
+};
+
+/// They take what `HeadFraming` gives. The error is the status that says what is wrong.
+std::expected<Head, int> parse_request_head(std::string_view text);
+/// Its `body` ignores that the response to a HEAD request has none.
+std::expected<Head, int> parse_response_head(std::string_view text);
+
+[[nodiscard]] constexpr bool status_allows_body(int status) noexcept {
+  return status >= 200 && status != 204 && status != 304;
+}
+
+}  // namespace netpark::http

@@ -1,0 +1,72 @@
+#include <netpark/http/response.hpp>
+
+#include <stdexcept>
+#include <string>
+
+#include <boost/beast/http/status.hpp>
+
+#include "http/header_lines.hpp"
+
+namespace netpark::http {
+namespace {
+
+int checked(int status) {
+  if (status == 101 || (status >= 200 && status <= 999)) return status;
+  throw std::invalid_argument(std::to_string(status) + " is not the status of an HTTP response");
+}
+
+}  // namespace
+
+Response::Response(int status) : status_(checked(status)) {}
+
+Response::Response(int status, std::string_view content_type, Content body)
+    : status_(checked(status)), body_(std::move(body.bytes)) {
+  if (!content_type.empty()) headers_.add("Content-Type", content_type);
+}
+
+Response Response::of_type(std::string_view type_line, Content&& body, int status) {
+  Response response(status);
+  HeaderLines::append(response.headers_, type_line);
+  response.body_ = std::move(body.bytes);
+  return response;
+}
+
+Response Response::text(Content body, int status) {
+  return of_type("Content-Type: text/plain; charset=utf-8\r\n", std::move(body), status);
+}
+
+Response Response::html(Content body, int status) {
+  return of_type("Content-Type: text/html; charset=utf-8\r\n", std::move(body), status);
+}
+
+Response Response::json(Content body, int status) {
+  return of_type("Content-Type: application/json\r\n", std::move(body), status);
+}
+
+Response Response::plain(int status) {
+  return text(std::string(reason_phrase(status)) + '\n', status);
+}
+
+Response Response::redirect(std::string_view location, int status) {
+  return Response(status).with_header("Location", location);
+}
+
+Response Response::with_header(std::string_view name, std::string_view value) && {
+  headers_.add(name, value);
+  return std::move(*this);
+}
+
+Response Response::with_status(int status) && {
+  status_ = checked(status);
+  return std::move(*this);
+}
+
+std::string_view reason_phrase(int status) noexcept {
+  namespace beast = boost::beast::http;
+  const beast::status known = beast::int_to_status(static_cast<unsigned>(status));
+  if (known == beast::status::unknown) return {};
+  const auto phrase = beast::obsolete_reason(known);
+  return {phrase.data(), phrase.size()};
+}
+
+}  // namespace netpark::http

@@ -1,0 +1,163 @@
+#include <netpark/http/router.hpp>
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <ranges>
+#include <set>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include <netpark/http/url.hpp>
+
+#include "base/text.hpp"
+#include "http/pattern.hpp"
+#include "http/syntax.hpp"
+
+namespace netpark::http {
+namespace {
+
+struct Route {
+  std::string method;
+  std::vector<std::string> pattern;
+  Handler handler;
+};
+
+/// The routes form a tree, with an edge for each segment.
+struct Node {
+  [[nodiscard]] const Route* route_for(std::string_view method) const noexcept {
+    const auto found = std::ranges::find(routes, method, &Route::method);
+    return found != routes.end() ? &*found : nullptr;
+  }
+
+  Node& child_for(const Segment& segment) {
+    std::unique_ptr<Node>& wild = segment.kind == Segment::one ? one : rest;
+    std::unique_ptr<Node>& child =
+        segment.kind == Segment::literal ? literals[std::string(segment.name)] : wild;
+    if (!child) child = std::make_unique<Node>();
+    return *child;
+  }
+
+  std::map<std::string, std::unique_ptr<Node>, std::less<>> literals;
+  std::unique_ptr<Node> one;
+  std::unique_ptr<Node> rest;
+  std::vector<Route> routes;
+};
+
+/// Offers `accept` each node that `path` leads to, the most specific first, until it takes one.
+/// `path` is empty, or starts with a slash. It goes no deeper than the longest pattern.
+template <class Accept>
+bool match(const Node& node, std::string_view path, const Accept& accept) {
+  if (path.empty()) return accept(node);
+  const std::string_view segment = path.substr(1, path.find('/', 1) - 1);
+  const std::string_view after = path.substr(1 + segment.size());
+  const auto literal = segment.contains('%')
+                           ? node.literals.find(percent_decode(segment).value_or(""))
+                           : node.literals.find(segment);
+  return (literal != node.literals.end() && match(*literal->second, after, accept)) ||
+         (node.one && !segment.empty() && match(*node.one, after, accept)) ||
+         (node.rest && accept(*node.rest));
+}
+
+[[noreturn]] void refuse(std::string_view method, std::string_view pattern, const char* why) {
+  throw std::invalid_argument(netpark::detail::escape_controls("the route " + std::string(method) +
+                                                               (method.empty() ? "" : " ") +
+                                                               std::string(pattern) + ' ' + why));
+}
+
+std::vector<std::string> split(std::string_view method, std::string_view pattern) {
+  if (!method.empty() && !is_token(method)) refuse(method, pattern, "has no valid method");
+  if (!pattern.starts_with('/')) refuse(method, pattern, "does not start with a slash");
+  std::vector<std::string> segments;
+  std::set<std::string_view> names;
+  for (std::string_view rest = pattern; !rest.empty();) {
+    const std::string_view text = rest.substr(1, rest.find('/', 1) - 1);
+    rest.remove_prefix(1 + text.size());
+    const Segment segment = classify(text);
+    if (segment.name.find_first_of("{}") != std::string_view::npos) {
+      refuse(method, pattern, "has a {name} that is not a whole segment");
+    }
+    if (segment.kind != Segment::literal &&
+        (segment.name.empty() || !names.insert(segment.name).second)) {
+      refuse(method, pattern, "has a name that is empty, or used twice");
+    }
+    if (segment.kind == Segment::rest && !rest.empty()) {
+      refuse(method, pattern, "goes on after {name...}");
+    }
+    segments.emplace_back(text);
+  }
+  return segments;
+}
+
+Task<Response> answer(Response response) { co_return response; }
+
+Response no_route(const Node& root, std::string_view path) {
+  std::set<std::string_view> methods;
+  match(root, path, [&methods](const Node& node) {
+    for (const Route& route : node.routes) methods.insert(route.method);
+    return false;
+  });
+  if (methods.empty()) return Response::plain(404);
+  if (methods.contains("GET")) methods.insert("HEAD");
+  std::string allowed;
+  for (const std::string_view method : methods)
+    allowed.append(allowed.empty() ? "" : ", ").append(method);
+  return Response::plain(405).with_header("Allow", allowed);
+}
+
+}  // namespace
+
+struct Router::Table {
+  Task<Response> dispatch(Request& request) const {
+    const std::string_view path = request.path();
+    if (!path.starts_with('/')) return answer(Response(204));  // `OPTIONS *` is a ping.
+    if (path.contains('%') && !percent_decode(path)) return answer(Response::plain(400));
+    const Route* route = nullptr;
+    match(root, path, [&route, method = request.method()](const Node& node) {
+      route = node.route_for(method);
+      if (route == nullptr && method == "HEAD") route = node.route_for("GET");
+      if (route == nullptr) route = node.route_for({});
+      return route != nullptr;
+    });
+    if (route == nullptr) return answer(no_route(root, path));
+    request.pattern_ = route->pattern;
+    return route->handler(request);
+  }
+
+  Node root;
+  std::vector<Middleware> middleware;
+  std::optional<Handler> chain;  // `dispatch` inside all the middleware, if there is any.
+};
+
+Router::Router() : table_(std::make_shared<Table>()) {}
+
+Router& Router::route(std::string_view method, std::string_view pattern, Handler handler) {
+  std::vector<std::string> segments = split(method, pattern);
+  Node* node = &table_->root;
+  for (const std::string& text : segments) node = &node->child_for(classify(text));
+  if (node->route_for(method) != nullptr) refuse(method, pattern, "has a handler already");
+  node->routes.push_back({std::string(method), std::move(segments), std::move(handler)});
+  return *this;
+}
+
+Router& Router::use(Middleware middleware) {
+  table_->middleware.push_back(std::move(middleware));
+  Handler chain = [table = table_.get()](Request& request) { return table->dispatch(request); };
+  for (const Middleware& layer : std::views::reverse(table_->middleware))
+    chain = wrap(layer, chain);
+  table_->chain = std::move(chain);
+  return *this;
+}
+
+Task<Response> Router::operator()(Request& request) const {
+  return table_->chain ? (*table_->chain)(request) : table_->dispatch(request);
+}
+
+Handler wrap(Middleware middleware, Handler handler) {
+  return [middleware = std::move(middleware), handler = std::move(handler)](Request& request) {
+    return middleware(request, handler);
+  };
+}
+
+}  // namespace netpark::http

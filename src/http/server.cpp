@@ -1,0 +1,107 @@
+#include <netpark/http/server.hpp>
+
+#include <optional>
+#include <utility>
+
+#include "http/exchange.hpp"
+#include "http/head.hpp"
+#include "http/patience.hpp"
+
+namespace netpark::http {
+namespace {
+
+using Next = Exchange::Next;
+
+/// All that one connection needs of its server.
+struct Site {
+  Handler handler;
+  ServerOptions options;
+};
+
+/// Reads a head within its timeout. A head that arrives in one piece needs no timer, and no call
+/// to this.
+Task<Result<Buffer>> read_slow_head(const Conn& conn, const ServerOptions& options) {
+  conn.set_read_deadline(deadline_after(options.header_timeout));
+  Result<Buffer> head = co_await conn.read_frame(HeadFraming(options.max_head, true));
+  conn.set_read_deadline({});
+  co_return head;
+}
+
+/// The status for a head that could not be read, or 0 if there is nobody to tell.
+Task<int> status_for(const Error& error, const Conn& conn, std::size_t max_head) {
+  if (error == Errc::invalid_frame || error == Errc::unexpected_eof) co_return 400;
+  if (error == Errc::frame_too_large) {
+    const Result<Buffer> first_line = co_await conn.read_until("\n", max_head - 1);
+    co_return first_line ? 431 : 414;
+  }
+  // A browser opens connections ahead of need, and would take a 408 for its next answer.
+  const bool has_begun = error == Errc::timeout && check_cancellation() &&
+                         netpark::detail::stream_of(conn)->has_buffered_input();
+  co_return has_begun ? 408 : 0;
+}
+
+Task<> end_connection(const Conn& conn, Next how, const ServerOptions& options) {
+  if (how == Next::reset) co_return conn.abort();
+  if (how == Next::drain_and_close) (void)conn.close_write();
+  // A close gives the outbox only a few seconds, which a slow client may need more than.
+  if (conn.queued_bytes() != 0) {
+    const Result<void> flushed = co_await send(conn, {}, options.write_timeout);
+    if (!flushed && check_cancellation()) co_return conn.abort();
+  }
+  if (how == Next::drain_and_close) (void)co_await conn.finish();
+  conn.close();
+}
+
+Task<> serve_connection(Conn conn, Serving& serving, const Site& site) {
+  const ServerOptions& options = site.options;
+  serving.waive_grace();
+  if (options.tls) {
+    Result<Conn> secured = co_await tls::accept(conn, *options.tls);
+    if (!secured) co_return;
+    conn = std::move(*secured);
+  }
+  const HeadFraming whole_head(options.max_head, false);
+  Next next = Next::request;
+  for (bool is_first = true; next == Next::request; is_first = false) {
+    Result<Buffer> head = Buffer();
+    if (!is_first) head = co_await conn.read_frame(whole_head);
+    if (is_first || (!head && head.error() == Errc::unexpected_eof)) {
+      head = co_await read_slow_head(conn, options);
+    }
+    if (!serving.claim_grace()) break;
+    serving.set_idle_timeout_enabled(false);
+
+    Exchange exchange(conn, serving, options);
+    if (head) {
+      next = co_await exchange.run(std::move(*head), site.handler);
+    } else {
+      const int status = co_await status_for(head.error(), conn, options.max_head);
+      next = status != 0 ? exchange.refuse(status) : Next::close;
+    }
+    if (next == Next::successor) {
+      serving.waive_grace();
+      co_return co_await netpark::detail::FollowWith(exchange.start_successor());
+    }
+    if (next == Next::request) {
+      serving.set_idle_timeout_enabled(true);
+      serving.waive_grace();
+    }
+  }
+  co_await end_connection(conn, next, options);
+}
+
+}  // namespace
+
+Task<Result<void>> serve(Listener listener, Handler handler, ServerOptions options) {
+  const ServeOptions serve_options{.max_connections = options.max_connections,
+                                   .when_full = options.when_full,
+                                   .idle_timeout = options.idle_timeout,
+                                   .grace = options.grace};
+  const Site site{std::move(handler), std::move(options)};
+  const auto start = [&site](const Conn& conn, Serving& serving) {
+    return serve_connection(conn, serving, site);
+  };
+  co_return co_await netpark::serve(std::move(listener), start, serve_options);
+}
+
+}  // namespace netpark::http

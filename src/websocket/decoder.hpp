@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <expected>
+#include <memory>
+#include <string_view>
+
+#include <netpark/base/buffer.hpp>
+#include <netpark/base/detail/pool.hpp>
+#include <netpark/websocket/websocket.hpp>
+
+#include "websocket/frame.hpp"
+
+namespace netpark::ws {
+
+/// Makes messages of one direction's bytes. It needs no socket, and between messages, no memory.
+///
+/// A message that is in one frame, and has all come, is only cut out. Anything else is gathered
+/// piece by piece, so that a fault in it shows as soon as its bytes are there.
+class Decoder {
+ public:
+  struct Limits {
+    std::uint32_t max_message;
+    bool expects_masks;
+    bool allows_compression;
+  };
+
+  explicit Decoder(const Limits& limits) noexcept : limits_(limits) {}
+
+  /// Finds the next piece, and describes it. It refuses with `invalid_frame` or `frame_too_large`.
+  [[nodiscard]] Framing::Scan scan(std::string_view bytes, Piece& piece) noexcept;
+
+  [[nodiscard]] static bool ends_message(const Piece& piece) noexcept {
+    return piece.opcode < Opcode::close && piece.is_final && piece.ends_frame;
+  }
+  /// Takes a piece of data that is not whole. If it `ends_message`, it puts that in its place.
+  /// False for text that is not UTF-8. Throws `std::bad_alloc`.
+  bool gather(Piece& piece, Buffer& bytes);
+  /// Turns a message's bytes into its content, or gives the code to close with. For any thread.
+  [[nodiscard]] std::expected<void, CloseCode> finish(const Piece& message, Buffer& bytes) const;
+
+ private:
+  struct Partial : netpark::detail::pool::Allocated {
+    Buffer bytes;
+    std::size_t checked = 0;       // So many are whole characters.
+    std::uint64_t frame_left = 0;  // What has yet to come of the current frame.
+    Piece frame;
+    Opcode opcode{};
+    bool is_compressed = false;
+  };
+
+  std::unique_ptr<Partial> partial_;
+  std::uint32_t scanned_length_ = 0;  // Of the frame whose header the last scan has found.
+  Limits limits_;
+};
+
+}  // namespace netpark::ws

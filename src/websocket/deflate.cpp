@@ -1,0 +1,117 @@
+#include "websocket/deflate.hpp"
+
+#define ZLIB_CONST
+#include <zlib.h>
+
+#include <algorithm>
+#include <array>
+#include <new>
+
+#include "base/buffer_tail.hpp"
+
+namespace netpark::ws {
+namespace {
+
+using netpark::detail::BufferTail;
+
+/// What every flushed message ends with, and so is sent without.
+constexpr std::string_view flush_marker("\x00\x00\xFF\xFF", 4);
+constexpr std::size_t smallest_worth_compressing = 128;
+
+void set_input(z_stream& stream, Bytes bytes) noexcept {
+  stream.next_in = reinterpret_cast<const Bytef*>(bytes.data());
+  stream.avail_in = static_cast<uInt>(bytes.size());
+}
+
+void set_output(z_stream& stream, std::byte* place, std::size_t room) noexcept {
+  stream.next_out = reinterpret_cast<Bytef*>(place);
+  stream.avail_out = static_cast<uInt>(room);
+}
+
+/// A thread's streams. Each takes its memory at its first use.
+class Streams {
+ public:
+  Streams() = default;
+  Streams(const Streams&) = delete;
+  Streams& operator=(const Streams&) = delete;
+  ~Streams() {
+    deflateEnd(&deflater_);
+    inflateEnd(&inflater_);
+  }
+
+  z_stream& fresh_deflater(int window_bits) {
+    if (window_bits == deflater_bits_ && deflateReset(&deflater_) == Z_OK) return deflater_;
+    deflateEnd(&deflater_);
+    constexpr int memory_level = 8;
+    if (deflateInit2(&deflater_, Z_BEST_SPEED, Z_DEFLATED, -window_bits, memory_level,
+                     Z_DEFAULT_STRATEGY) != Z_OK) {
+      throw std::bad_alloc();
+    }
+    deflater_bits_ = window_bits;
+    return deflater_;
+  }
+
+  z_stream& fresh_inflater() {
+    if (inflateReset(&inflater_) != Z_OK &&
+        inflateInit2(&inflater_, -int{largest_window_bits}) != Z_OK) {
+      throw std::bad_alloc();
+    }
+    return inflater_;
+  }
+
+ private:
+  z_stream deflater_{};
+  z_stream inflater_{};
+  int deflater_bits_ = 0;
+};
+
+thread_local Streams streams;
+
+}  // namespace
+
+std::optional<Buffer> compress(Bytes message, std::uint8_t window_bits) {
+  if (message.size() < smallest_worth_compressing || window_bits < smallest_window_bits)
+    return std::nullopt;
+  z_stream& stream = streams.fresh_deflater(window_bits);
+  Buffer compressed(message.size());
+  set_input(stream, message);
+  set_output(stream, compressed.data(), compressed.size());
+  if (deflate(&stream, Z_SYNC_FLUSH) != Z_OK || stream.avail_out == 0) return std::nullopt;
+  compressed.remove_suffix(stream.avail_out + flush_marker.size());
+  return compressed;
+}
+
+std::expected<Buffer, Errc> decompress(Bytes compressed, std::size_t limit) {
+  z_stream& stream = streams.fresh_inflater();
+  Buffer message;
+  bool is_between_blocks = true;
+  for (const Bytes input : {compressed, Bytes(flush_marker)}) {
+    if (input.data() != compressed.data() && is_between_blocks) break;
+    set_input(stream, input);
+    do {
+      if (BufferTail::room(message) == 0) {
+        const std::size_t wanted =
+            4 * std::max({message.size(), compressed.size(), std::size_t{64}});
+        BufferTail::move_to_block_of(message, std::min(wanted, limit + 1));
+      }
+      const std::size_t room = BufferTail::room(message);
+      set_output(stream, message.end(), room);
+      const int status = inflate(&stream, Z_SYNC_FLUSH);
+      BufferTail::extend(message, room - stream.avail_out);
+      if (message.size() > limit) return std::unexpected(Errc::frame_too_large);
+      if (status == Z_MEM_ERROR) throw std::bad_alloc();
+      if (status != Z_OK && status != Z_BUF_ERROR && status != Z_STREAM_END) {
+        return std::unexpected(Errc::invalid_frame);
+      }
+      constexpr int at_block_boundary = 128;
+      is_between_blocks = status == Z_STREAM_END || (stream.data_type & at_block_boundary) != 0;
+      // A sender may mark a block as the last, and still go on.
+      if (status == Z_STREAM_END) inflateResetKeep(&stream);
+    } while (stream.avail_in != 0 || (stream.avail_out == 0 && !is_between_blocks));
+  }
+  if (!is_between_blocks) return std::unexpected(Errc::invalid_frame);  // It was cut short.
+  message.shrink_to(message.size());
+  return message;
+}
+
+}  // namespace netpark::ws

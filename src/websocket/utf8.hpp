@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string_view>
+
+namespace netpark::ws {
+
+[[nodiscard]] bool is_utf8(std::string_view text) noexcept;
+/// For text that may go on: how many of its bytes are whole characters. No value if nothing that
+/// follows could make it UTF-8.
+[[nodiscard]] std::optional<std::size_t> whole_characters(std::string_view text) noexcept;
+
+}  // namespace netpark::ws
