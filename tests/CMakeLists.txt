@@ -14,6 +14,9 @@ elseif(UNIX)
   set(other_pollers poll)
 endif()
 set(test_timeout_seconds 60)
+if(CMAKE_CROSSCOMPILING_EMULATOR MATCHES wine)
+  include(beyond_wine.cmake)
+endif()
 
 netpark_find_sources(support_sources support/*.cpp support/*.hpp)
 add_library(netpark-test-support STATIC ${support_sources})
@@ -42,7 +45,7 @@ function(netpark_add_test folder)
   set(discovery
     TEST_PREFIX ${folder}. NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 30)
   set(properties TIMEOUT ${test_timeout_seconds} LABELS ${folder})
-  gtest_discover_tests(${target} ${discovery} PROPERTIES ${properties})
+  gtest_discover_tests(${target} ${discovery} ${emulator_filter} PROPERTIES ${properties})
   if(folder IN_LIST folders_with_io)
     gtest_discover_tests(${target} ${discovery} TEST_SUFFIX .no_uring
       PROPERTIES ${properties} ENVIRONMENT NETPARK_URING=0)

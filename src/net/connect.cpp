@@ -36,20 +36,24 @@ Task<Result<Conn>> connect_tcp(Address remote, DialOptions options) {
   };
   auto socket = open_socket(remote, options);
   if (!socket) co_return failure(socket.error());
-  auto* stream = new SocketStream(std::move(*socket), remote);
-  Conn conn{EndpointHandle(stream)};
-
-  Result<void> connected = co_await ConnectOperation(*stream);
-  if (!connected) co_return std::unexpected(std::move(connected.error()));
+  Result<Conn> conn = co_await connect_socket(std::move(*socket), remote);
   // TCP lets a socket connect to itself, if it is given the very port that nobody listens on.
-  if (conn.local_address() == remote) {
-    conn.abort();
+  if (conn && conn->local_address() == remote) {
+    conn->abort();
     co_return failure(std::errc::connection_refused);
   }
   co_return conn;
 }
 
 }  // namespace
+
+Task<Result<Conn>> connect_socket(sys::OwnedHandle socket, Address remote) {
+  auto* stream = new SocketStream(std::move(socket), remote);
+  Conn conn{EndpointHandle(stream)};
+  Result<void> connected = co_await ConnectOperation(*stream);
+  if (!connected) co_return std::unexpected(std::move(connected.error()));
+  co_return conn;
+}
 
 Task<Result<Conn>> connect(Address remote, DialOptions options) {
   return remote.family() == Address::Family::unix_socket ? connect_unix(remote, options)

@@ -116,7 +116,9 @@ Driver::Next Driver::park(Operation& operation) noexcept {
     return Next::finished;
   }
   // AcceptEx may answer later even if a connection is queued, which is too late for a `select`.
-  const bool calls_first = operation.eager || operation.kind == Operation::Kind::accept;
+  // And Winsock tells of room only after it has refused a send.
+  const bool calls_first =
+      operation.eager || operation.kind == Operation::Kind::accept || direction == outbound;
   if (calls_first && !operation.attempted) return Next::call;
 
   const auto is_ready = [&] { return descriptor.ready[direction].load(std::memory_order_relaxed); };

@@ -11,13 +11,6 @@ namespace {
 /// A thread runs within one group of CPUs. They are numbered as if every group were full.
 constexpr unsigned group_size = sizeof(KAFFINITY) * CHAR_BIT;
 
-/// Null if the system has no such function.
-template <class Function>
-Function* find_function(const wchar_t* library, const char* name) noexcept {
-  return reinterpret_cast<Function*>(
-      reinterpret_cast<void*>(::GetProcAddress(::GetModuleHandleW(library), name)));
-}
-
 /// The hard cap of the process's job, as a container has, in whole CPUs.
 unsigned job_cpu_limit() noexcept {
   constexpr DWORD capped =
@@ -79,12 +72,8 @@ ThreadId this_thread_id() { return ThreadId{::GetCurrentThreadId()}; }
 // Windows says so only in a snapshot of every thread on the machine.
 bool is_blocked(ThreadId /*thread*/) { return false; }
 
-bool can_fence_all_threads() {
-  // Wine has the call, but in many versions it does nothing.
-  static const bool is_wine =
-      find_function<const char*()>(L"ntdll.dll", "wine_get_version") != nullptr;
-  return !is_wine;
-}
+// Wine has the call, but in many versions it does nothing.
+bool can_fence_all_threads() { return !is_wine(); }
 
 void fence_all_threads() { ::FlushProcessWriteBuffers(); }
 

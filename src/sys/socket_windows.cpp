@@ -48,6 +48,12 @@ class Buffers {
   DWORD count_ = 0;
 };
 
+/// Wine can take a reset off the socket beneath it, which then reads as if the stream had ended.
+bool hides_a_reset(Handle socket) {
+  pollfd state{.fd = number_of(socket), .events = POLLIN};
+  return is_wine() && ::WSAPoll(&state, 1, 0) == 1 && (state.revents & POLLERR) != 0;
+}
+
 Outcome<std::size_t> receive_with(Handle socket, std::span<const MutableBytes> into, DWORD flags) {
   Buffers buffers(into, largest_receive);
   DWORD count = 0;
@@ -55,6 +61,7 @@ Outcome<std::size_t> receive_with(Handle socket, std::span<const MutableBytes> i
                 nullptr) != 0) {
     return last_error();
   }
+  if (count == 0 && hides_a_reset(socket)) return std::unexpected(std::errc::connection_reset);
   return count;
 }
 

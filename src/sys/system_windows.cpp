@@ -72,6 +72,11 @@ constexpr DWORD high_resolution = 2;
 
 }  // namespace
 
+bool is_wine() noexcept {
+  static const bool is = find_function<const char*()>(L"ntdll.dll", "wine_get_version") != nullptr;
+  return is;
+}
+
 void start_sockets() noexcept {
   // If it fails, so does every call, with WSANOTINITIALISED.
   [[maybe_unused]] static const int error = [] {

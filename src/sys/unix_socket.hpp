@@ -1,6 +1,7 @@
 #pragma once
 
-// What Unix stream sockets need beyond socket.hpp, on POSIX systems.
+// What Unix stream sockets need beyond socket.hpp. Windows has no credentials, and no need of
+// `shut_down_receiving`.
 
 #include <cstdint>
 #include <string>
@@ -31,7 +32,7 @@ class SocketFile {
  public:
   /// No file, as for an abstract name.
   SocketFile() = default;
-  /// Replaces a socket file that no process has open, and nothing else.
+  /// Replaces a socket file that no process has open, and nothing else. Windows replaces none.
   static Outcome<SocketFile> bind(Handle socket, const Address& address);
 
   SocketFile(SocketFile&& other) noexcept

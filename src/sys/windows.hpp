@@ -42,6 +42,15 @@ inline HANDLE as_object(SOCKET socket) noexcept {
   return reinterpret_cast<HANDLE>(socket);  // NOLINT(performance-no-int-to-ptr)
 }
 
+/// Null if the system has no such function.
+template <class Function>
+Function* find_function(const wchar_t* library, const char* name) noexcept {
+  return reinterpret_cast<Function*>(
+      reinterpret_cast<void*>(::GetProcAddress(::GetModuleHandleW(library), name)));
+}
+
+bool is_wine() noexcept;
+
 /// Winsock needs this before its first call. It is never stopped, since threads may use it during
 /// exit.
 void start_sockets() noexcept;

@@ -15,8 +15,13 @@ namespace netpark::test {
 using namespace std::chrono_literals;
 
 template <class Socket>
+sys::Handle handle_of(const Socket& socket) {
+  return static_cast<sys::Handle>(socket.native_handle());
+}
+
+template <class Socket>
 auto number_of(const Socket& socket) {
-  return sys::number_of(static_cast<sys::Handle>(socket.native_handle()));
+  return sys::number_of(handle_of(socket));
 }
 
 /// An option of a `Conn` or a `Listener`, as the kernel has it.

@@ -21,8 +21,6 @@ constexpr int hold_back = MSG_MORE;
 constexpr int hold_back = 0;
 #endif
 
-sys::Handle handle_of(const Conn& conn) { return static_cast<sys::Handle>(conn.native_handle()); }
-
 /// Plain calls, so that no turn of a worker comes between them.
 void send_now(const Conn& conn, std::string_view bytes, int flags = 0) {
   const auto size = static_cast<std::uint16_t>(bytes.size());
@@ -90,17 +88,6 @@ TEST_F(Tcp, AHandleThatOutlivesItsNumberDoesNotReachTheNextOwner) {
   old.near.abort();
   runtime.go(echo(pairs.back().far));
   EXPECT_EQ(runtime.await(ping(pairs.back().near, 3, 8)), 3);
-}
-
-TEST_F(Tcp, AReplyCanBeReadAfterAResetHasFailedOurWrite) {
-  const std::string request = noise(flood_size);
-  const ConnPair pair = runtime.await(tcp_pair());
-  auto writing = runtime.park(pair.near.write(request));
-  must(runtime.await(pair.far.write("too large")));
-  ASSERT_TRUE(eventually([&] { return sys::unread_bytes(handle_of(pair.near)) != 0; }));
-  pair.far.abort();
-  EXPECT_EQ(cause_of(wait(writing)), std::errc::connection_reset);
-  EXPECT_EQ(text_of(runtime.await(pair.near.read())), "too large");
 }
 
 TEST_F(Tcp, AbortDiscardsWhatHasNotBeenSent) {

@@ -24,6 +24,18 @@ TEST_F(Listen, SharesAPortOnlyOnRequest) {
   EXPECT_EQ(cause_of(listen(listener.address())), std::errc::address_in_use);
 }
 
+// On Windows, a reset discards what has not been read.
+TEST_F(Tcp, AReplyCanBeReadAfterAResetHasFailedOurWrite) {
+  const std::string request = noise(flood_size);
+  const ConnPair pair = runtime.await(tcp_pair());
+  auto writing = runtime.park(pair.near.write(request));
+  must(runtime.await(pair.far.write("too large")));
+  ASSERT_TRUE(eventually([&] { return sys::unread_bytes(handle_of(pair.near)) != 0; }));
+  pair.far.abort();
+  EXPECT_EQ(cause_of(wait(writing)), std::errc::connection_reset);
+  EXPECT_EQ(text_of(runtime.await(pair.near.read())), "too large");
+}
+
 TEST_F(Tcp, ALastMessageIsSafeFromAnExitThatComesRightAfterTheClose) {
   ConnPair pair = connect();
   must(runtime.await(pair.near.write("a request that is never read")));
