@@ -1,0 +1,86 @@
+#include "http/client_wire.hpp"
+
+#include <array>
+#include <string>
+#include <utility>
+
+#include <netpark/tls/handshake.hpp>
+
+#include "http/client_error.hpp"
+#include "http/header_lines.hpp"
+#include "http/syntax.hpp"
+#include "io/message.hpp"
+
+namespace netpark::http {
+namespace {
+
+constexpr int most_interim_responses = 8;
+
+std::error_code in_terms_of_http(std::error_code cause) noexcept {
+  if (cause == Errc::invalid_frame) return make_error_code(ClientErrc::malformed_response);
+  if (cause == Errc::frame_too_large) return make_error_code(ClientErrc::head_too_large);
+  if (cause == Errc::eof) return make_error_code(ClientErrc::no_response);
+  return cause;
+}
+
+/// The part of `whole` that `part` is a view of.
+Buffer narrowed_to(Buffer whole, std::string_view part) noexcept {
+  whole.remove_prefix(static_cast<std::size_t>(part.data() - whole.view().data()));
+  whole.remove_suffix(whole.size() - part.size());
+  return whole;
+}
+
+}  // namespace
+
+Task<Result<Conn>> connect_to(const Origin& origin, const tls::ClientContext& context,
+                              const DialOptions& options) {
+  // To `dial`, `unix:80` is the path of a socket. Names know no case, but that prefix does.
+  const std::string address =
+      (origin.host == "unix" ? "UNIX" : origin.host) + ':' + std::to_string(origin.port);
+  return origin.is_secure ? tls::dial(address, context, options) : netpark::dial(address, options);
+}
+
+bool has_valid_host(const Headers& headers) noexcept {
+  bool has_one = false;
+  for (const Header& header : headers) {
+    if (!equals_ignoring_case(header.name, "Host")) continue;
+    if (std::exchange(has_one, true) || header.value.empty() || !is_host(header.value))
+      return false;
+  }
+  return true;
+}
+
+Buffer encode_request_head(std::string_view method, const Url& url, const Headers& headers,
+                           std::string_view own_lines) {
+  const std::string host = headers.get("Host") ? "" : "Host: " + url.origin.authority() + "\r\n";
+  const std::string_view agent = headers.get("User-Agent") ? "" : "User-Agent: netpark\r\n";
+  const std::array<Bytes, 9> pieces = {
+      method,    " ", url.target, " HTTP/1.1\r\n", host, agent, HeaderLines::of(headers),
+      own_lines, crlf};
+  Buffer head;
+  netpark::detail::Message(pieces).append_to(head);
+  return head;
+}
+
+Task<std::expected<ReceivedHead, std::error_code>> read_response_head(const Conn& conn,
+                                                                      std::size_t limit) {
+  const HeadFraming framing(limit, true);
+  for (int interim = 0; interim <= most_interim_responses; ++interim) {
+    Result<Buffer> text = co_await conn.read_frame(framing);
+    if (!text) co_return std::unexpected(in_terms_of_http(text.error().code()));
+    const std::expected<Head, int> head = parse_response_head(text->view());
+    if (!head) co_return fault(ClientErrc::malformed_response);
+    if (head->status >= 200 || head->status == 101) {
+      co_return ReceivedHead{*head,
+                             HeaderLines::adopt(narrowed_to(std::move(*text), head->field_lines))};
+    }
+  }
+  co_return fault(ClientErrc::too_many_interim_responses);
+}
+
+std::unexpected<Error> failure_at(const Origin& origin, const char* operation,
+                                  std::error_code cause) {
+  return std::unexpected(Error(cause, operation).with_host(origin.authority()));
+}
+
+}  // namespace netpark::http
