@@ -36,6 +36,8 @@ class UnixStream final : public LocalStream {
   UnixStream(sys::OwnedHandle socket, const Address& remote, Sharing sharing) noexcept
       : LocalStream(std::move(socket), remote, sharing) {}
 
+  [[nodiscard]] bool is_plain_socket() const noexcept override { return true; }
+
  private:
   void end_writing() noexcept override;
   void release(Closing how) noexcept override;

@@ -9,6 +9,7 @@
 namespace netpark::poll {
 
 /// The calls of a `custom_inbound` or `custom_outbound` operation. The driver does the waiting.
+/// An inbound one that may move many bytes puts their number in `size`, which bounds a batch.
 class Attempt {
  public:
   enum class Progress : std::uint8_t {

@@ -39,9 +39,10 @@ Interest with(Interest interest, Direction direction, bool included) noexcept {
   return static_cast<Interest>(included ? bits | bit : bits & ~bit);
 }
 
-bool is_large_pooled_receive(const Operation& operation) noexcept {
-  return operation.kind == Operation::Kind::receive_pooled &&
-         bytes_at_stake(operation) >= large_receive;
+/// The room that a caller offers says nothing of how much will arrive, so that counts as none.
+std::size_t expected_input(const Operation& operation) noexcept {
+  if (operation.kind == Operation::Kind::custom_inbound) return operation.size;
+  return operation.kind == Operation::Kind::receive_pooled ? bytes_at_stake(operation) : 0;
 }
 
 }  // namespace
@@ -196,7 +197,7 @@ void Driver::dispatch(const Event& event) noexcept {
 Operations Driver::collect() {
   Operations finished;
   for (Operations started = std::move(started_); Operation* operation = started.pop_front();) {
-    if (is_large_pooled_receive(*operation)) {
+    if (expected_input(*operation) >= large_receive) {
       ready_.push_back(*operation);
     } else {
       add_to_batch(*operation, finished);
@@ -207,9 +208,7 @@ Operations Driver::collect() {
        calls < ready_calls_per_batch && bytes < ready_bytes_per_batch && !ready_.empty(); ++calls) {
     Operation& operation = *ready_.pop_front();
     if (&operation == last_polled_) last_polled_ = nullptr;
-    // The room that a caller offers says nothing of how much will arrive.
-    const bool pooled = operation.kind == Operation::Kind::receive_pooled;
-    const std::size_t expected = pooled ? bytes_at_stake(operation) : 0;
+    const std::size_t expected = expected_input(operation);
     if (add_to_batch(operation, finished)) bytes += expected;
   }
   flush_batch(finished);

@@ -56,7 +56,8 @@ TEST_P(ReadinessDriver, AfterAShortReadTheNextWaitsWithoutACall) {
   link.parked_receive();
   link.arrive("short");
   ASSERT_EQ(turn().size(), 1U);
-  EXPECT_FALSE(link.parked_receive().attempted);
+  // kqueue cannot rule out that the read stopped at urgent data.
+  EXPECT_EQ(link.parked_receive().attempted, std::get<0>(GetParam()) == "kqueue");
 }
 
 TEST_P(ReadinessDriver, AnEventWithNobodyWaitingIsRemembered) {
