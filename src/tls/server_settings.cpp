@@ -2,6 +2,7 @@
 
 #include <array>
 #include <optional>
+#include <ranges>
 #include <utility>
 
 #include <netpark/tls/error.hpp>
@@ -113,8 +114,8 @@ int ServerSettings::choose_certificate(SSL* ssl, void* self) noexcept {
   try {
     const auto chosen = settings.identities_for(SSL_get_servername(ssl, TLSEXT_NAMETYPE_host_name));
     // OpenSSL keeps the last of each type of key, and takes the type that suits the client.
-    for (auto position = chosen.rbegin(); position != chosen.rend(); ++position) {
-      if (!settings.identities_[*position].give_to(*ssl)) return 0;
+    for (const std::size_t position : chosen | std::views::reverse) {
+      if (!settings.identities_[position].give_to(*ssl)) return 0;
     }
     return 1;
   } catch (const std::bad_alloc&) {
