@@ -4,6 +4,7 @@
 
 #include <netpark/http/body_writer.hpp>
 #include <netpark/http/event_stream.hpp>
+#include <netpark/http/files.hpp>
 #include <netpark/http/handler.hpp>
 #include <netpark/http/headers.hpp>
 #include <netpark/http/request.hpp>
