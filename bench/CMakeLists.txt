@@ -25,6 +25,9 @@ target_link_libraries(netpark-stuck PRIVATE netpark::netpark)
 netpark_add_bench_program(netpark-file-server netpark/file_server.cpp)
 target_link_libraries(netpark-file-server PRIVATE netpark::netpark)
 
+netpark_add_bench_program(netpark-udp-echo netpark/udp_echo.cpp)
+target_link_libraries(netpark-udp-echo PRIVATE netpark::netpark)
+
 if(TARGET netpark::tls)
   netpark_add_bench_program(netpark-tls-echo netpark/tls_echo.cpp)
   target_link_libraries(netpark-tls-echo PRIVATE netpark::tls)
@@ -60,7 +63,10 @@ endif()
 find_package(Boost 1.74 CONFIG QUIET)
 if(Boost_FOUND)
   netpark_add_bench_program(asio-echo peers/asio/echo.cpp)
-  target_link_libraries(asio-echo PRIVATE Boost::headers Threads::Threads)
-  # Older versions look for Clang's coroutines in <experimental/coroutine>, which is gone.
-  target_compile_definitions(asio-echo PRIVATE BOOST_ASIO_HAS_CO_AWAIT BOOST_ASIO_HAS_STD_COROUTINE)
+  netpark_add_bench_program(beast-server peers/beast/server.cpp)
+  foreach(peer asio-echo beast-server)
+    target_link_libraries(${peer} PRIVATE Boost::headers Threads::Threads)
+    # Older versions look for Clang's coroutines in <experimental/coroutine>, which is gone.
+    target_compile_definitions(${peer} PRIVATE BOOST_ASIO_HAS_CO_AWAIT BOOST_ASIO_HAS_STD_COROUTINE)
+  endforeach()
 endif()

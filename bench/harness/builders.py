@@ -10,10 +10,11 @@ from .errors import Failed, Unavailable
 
 PEERS = Path(__file__).resolve().parent.parent / "peers"
 DEBIAN_CRATES = Path("/usr/share/cargo/registry")
+DEBIAN_GOPATH = Path("/usr/share/gocode")
 
 
 @functools.cache
-def _run_once(*command, folder=None):
+def run_once(*command, folder=None):
     result = subprocess.run(
         command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
     )
@@ -21,7 +22,7 @@ def _run_once(*command, folder=None):
         raise Failed(f"{' '.join(map(str, command))} failed:\n{result.stdout}")
 
 
-def _find_tool(name, variable):
+def find_tool(name, variable):
     path = shutil.which(os.environ.get(variable, name))
     if not path:
         raise Unavailable(f"{name} is neither on PATH nor in ${variable}")
@@ -32,7 +33,7 @@ def cmake(executable, needs="its dependencies", target="bench"):
     """A part of CMake's `bench` target, which leaves out what it has no library for."""
 
     def build(build_dir):
-        _run_once("cmake", "--build", build_dir, "--target", target)
+        run_once("cmake", "--build", build_dir, "--target", target)
         path = build_dir / "bin" / executable
         if not path.exists():
             raise Unavailable(f"CMake did not find {needs}")
@@ -44,20 +45,39 @@ def cmake(executable, needs="its dependencies", target="bench"):
 def go(package):
     def build(build_dir):
         path = build_dir / "peers" / f"go-{package}"
-        tool = _find_tool("go", "GO")
-        _run_once(tool, "build", "-buildvcs=false", "-o", path, folder=PEERS / "go" / package)
+        tool = find_tool("go", "GO")
+        run_once(tool, "build", "-buildvcs=false", "-o", path, folder=PEERS / "go" / package)
         return path
 
     return build
 
 
+def go_with_library(package, library):
+    """Builds offline, from the source that Debian installs for `library` on GitHub."""
+
+    def build(build_dir):
+        tool = find_tool("go", "GO")
+        if not (DEBIAN_GOPATH / "src" / "github.com" / library).is_dir():
+            raise Unavailable(f"golang-github-{library.replace('/', '-')}-dev is not installed")
+        path = build_dir / "peers" / f"go-{package}"
+        gopath_mode = ("env", "GO111MODULE=off", f"GOPATH={DEBIAN_GOPATH}")
+        run_once(*gopath_mode, tool, "build", "-o", path, "main.go", folder=PEERS / "go" / package)
+        return path
+
+    return build
+
+
+def installed(name, variable):
+    return lambda _build_dir: find_tool(name, variable)
+
+
 def tokio(build_dir):
     """Builds offline, from the crates that Debian installs."""
-    cargo = _find_tool("cargo", "CARGO")
+    cargo = find_tool("cargo", "CARGO")
     if not any(DEBIAN_CRATES.glob("tokio-1.*")):
         raise Unavailable("librust-tokio-dev is not installed")
     target_dir = build_dir / "peers" / "tokio"
-    _run_once(
+    run_once(
         cargo,
         "build",
         "--release",

@@ -10,7 +10,7 @@ import signal
 import subprocess
 from contextlib import contextmanager
 
-from . import machine, processes, programs
+from . import fixtures, machine, processes, programs
 from .errors import Failed
 
 # With a single source address, `connect` slows to a crawl once half of its ports are taken.
@@ -20,6 +20,7 @@ SOURCES = ",".join(f"127.0.0.{host}" for host in range(2, 18))
 class Load:
     def __init__(self, process):
         self._process = process
+        self.pid = process.pid
 
     def wait_for_checkpoint(self):
         change = os.waitid(os.P_PID, self._process.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
@@ -46,14 +47,22 @@ class Load:
         raise Failed(message or f"load ended with status {self._process.wait()}")
 
 
+def _option(name, value, build_dir):
+    flag = f"--{name.replace('_', '-')}"
+    return flag if value is True else f"{flag}={fixtures.resolve(value, build_dir)}"
+
+
 @contextmanager
-def warmed_up(server, settings, **options):
-    """Gives a load at its first checkpoint. `options` are the command's: in_flight=8, and so on."""
+def warmed_up(server, settings, url="{}", **options):
+    """Gives a load at its first checkpoint.
+
+    The server's address goes in the braces of `url`. `options` are the command's, as in_flight=8.
+    """
     machine.require_connections(options["connections"])
     options = {"duration": f"{settings.seconds}s", "warmup": f"{settings.seconds / 4}s"} | options
-    command = [programs.NETPARK_COMMAND(settings.build_dir), "load", f"{server.host}:{server.port}"]
+    command = [programs.NETPARK_COMMAND(settings.build_dir), "load", url.format(server.address)]
     command += ["--json", "--checkpoints", "--timeout=30s", f"--source={SOURCES}"]
-    command += [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
+    command += [_option(name, value, settings.build_dir) for name, value in options.items()]
     with processes.started(command, machine.load_cores(), stderr=subprocess.PIPE) as process:
         load = Load(process)
         load.wait_for_checkpoint()

@@ -24,7 +24,7 @@ def _run_row(row, settings):
     results = Results()
     in_turn = list(row.programs)
     settings = copy(settings)
-    settings.seconds /= row.turns
+    settings.seconds *= row.share / row.turns
     for _ in range(settings.rounds * row.turns if row.drifts else 1):
         for program in list(in_turn):
             try:
@@ -43,7 +43,8 @@ def _run_row(row, settings):
 def _run(settings, illustrate):
     _build(settings)
     machine.prepare()
-    print(f"{machine.describe()}. Medians of {settings.rounds} x {settings.seconds:g} s.")
+    print(f"{machine.describe()}.")
+    print(f"Medians of {settings.rounds} rounds of up to {settings.seconds:g} s.")
     print("Less is better. A ratio is to the first program, taken round by round.")
     finished = []
     for row in settings.rows:

@@ -5,6 +5,7 @@ from enum import Enum
 
 class Metric(Enum):
     CPU = "CPU µs/message"
+    LOAD_CPU = "load's CPU µs/message"
     P50 = "P50 ms"
     P99 = "P99 ms"
     SYSTEM_CALLS = "system calls/message"

@@ -3,11 +3,12 @@
 import os
 import re
 import select
+import socket
 import subprocess
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from . import machine
+from . import fixtures, machine
 from .errors import Failed
 
 LINE_TIMEOUT_SECONDS = 120
@@ -30,9 +31,10 @@ def started(command, cores, environment=None, **options):
             process.kill()
 
 
-def running(program, build_dir, *arguments):
-    command = [program.build(build_dir), *program.arguments, *arguments]
-    return started(command, machine.measured_cores(program.cores), program.environment)
+def running(program, build_dir, *arguments, cores=None):
+    words = [program.build, *program.arguments, *arguments]
+    command = [fixtures.resolve(word, build_dir) for word in words]
+    return started(command, cores or machine.measured_cores(program.cores), program.environment)
 
 
 def first_line(process):
@@ -49,10 +51,33 @@ class Server:
     host: str
     port: int
 
+    @property
+    def address(self):
+        return f"{self.host}:{self.port}"
+
+
+def _free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def serving(program, build_dir, cores=None):
+    serve = _on_a_given_port if program.ready_line else _on_its_own_port
+    return serve(program, build_dir, cores)
+
 
 @contextmanager
-def serving(program, build_dir):
-    with running(program, build_dir) as process:
+def _on_a_given_port(program, build_dir, cores):
+    port = _free_port()
+    with running(program, build_dir, port, cores=cores) as process:
+        if not any(program.ready_line in line for line in process.stdout):
+            raise Failed(f"{program.name} ended before it was ready")
+        yield Server(process.pid, "127.0.0.1", port)
+
+
+@contextmanager
+def _on_its_own_port(program, build_dir, cores):
+    with running(program, build_dir, cores=cores) as process:
         line = first_line(process)
         address = re.search(r"(127\.0\.0\.1):(\d+)", line)
         if not address:

@@ -1,13 +1,14 @@
 """The programs that are compared.
 
 A server listens on a free loopback port and names that address in its first line of output.
+One that cannot has a `ready_line`, and gets a port as its last argument.
 A microbenchmark takes NAME COUNT and prints the nanoseconds that COUNT operations took.
 """
 
 from dataclasses import dataclass, field, replace
 from typing import Callable
 
-from . import builders
+from . import builders, fixtures
 
 
 @dataclass(frozen=True)
@@ -18,14 +19,20 @@ class Program:
     environment: dict = field(default_factory=dict)
     cores: int = 1
     load_options: dict = field(default_factory=dict)  # Where a row compares loads, not servers.
+    ready_line: str = ""
 
     def but(self, **changes):
         return replace(self, **changes)
 
+    def plus(self, *arguments):
+        return self.but(arguments=(*self.arguments, *arguments))
+
+
+_LISTEN = ("--listen", "127.0.0.1:0")
 
 NETPARK_COMMAND = builders.cmake("netpark", target="netpark-cli")
 
-NETPARK = Program("netpark", NETPARK_COMMAND, ("echo", "--listen", "127.0.0.1:0"))
+NETPARK = Program("netpark", NETPARK_COMMAND, ("echo", *_LISTEN))
 NETPARK_NO_URING = NETPARK.but(name="netpark-no-uring", environment={"NETPARK_URING": "0"})
 NETPARK_LEVEL = NETPARK.but(name="netpark-epoll-lt", environment={"NETPARK_POLLER": "epoll-lt"})
 FLOOR = Program("floor", builders.cmake("floor-echo", needs="liburing 2.3 or later"))
@@ -47,6 +54,53 @@ def _example(name, needs="the examples"):
 
 FIBER_ECHO = _example("fiber-echo", needs="Boost.Context 1.74 or later")
 REACTORS = [_example(f"reactor-{kind}") for kind in ("single", "pool", "handoff", "reuseport")]
+
+_IDENTITY = ("--cert", fixtures.certificate, "--key", fixtures.key)
+_FILE = (*_LISTEN, "--file", fixtures.large_file)
+
+NETPARK_UDP = Program("netpark", builders.cmake("netpark-udp-echo"))
+GO_UDP = Program("go", builders.go("udp_echo"))
+NETPARK_TLS = Program("netpark", builders.cmake("netpark-tls-echo", needs="OpenSSL"), _IDENTITY)
+GO_TLS = Program("go", builders.go("tls_echo"), _IDENTITY)
+NETPARK_FILE = Program("netpark", builders.cmake("netpark-file-server"), _FILE)
+GO_FILE = Program("go", builders.go("file_server"), _FILE)
+
+# A proxy gets its upstream's address as its last argument.
+NETPARK_PROXY = _example("proxy").but(name="netpark")
+GO_PROXY = Program("go", builders.go("proxy"), (*_LISTEN, "--to"))
+
+NETPARK_KEY_VALUE = _example("key-value").but(name="netpark")
+REDIS = Program(
+    "redis",
+    builders.installed("redis-server", "REDIS_SERVER"),
+    ("--save", "", "--appendonly", "no", "--bind", "127.0.0.1", "--port"),
+    ready_line="Ready to accept connections",
+)
+
+NETPARK_HTTP = Program("netpark", builders.cmake("bench-server", "what HTTP needs"), _LISTEN)
+NET_HTTP = Program("nethttp", builders.go("nethttp"))
+FASTHTTP = Program("fasthttp", builders.go_with_library("fasthttp", "valyala/fasthttp"))
+GORILLA = Program("gorilla", builders.go_with_library("gorilla", "gorilla/websocket"))
+BEAST = Program("beast", builders.cmake("beast-server", needs="Boost 1.74 or later"))
+BUN = Program(
+    "bun",
+    builders.installed("bun", "BUN"),
+    (builders.PEERS / "bun" / "server.js",),
+    environment={"DO_NOT_TRACK": "1"},
+)
+
+
+def netpark_framed(framing):
+    return NETPARK.plus("--framing", framing)
+
+
+def go_framed(framing):
+    return Program("go", builders.go("framed_echo"), (framing,))
+
+
+def guest(name, executable, *arguments):
+    """A server that the user has built."""
+    return Program(name, lambda _build_dir: executable, arguments)
 
 
 def model(name):

@@ -1,4 +1,4 @@
-"""What is measured, on which programs, and against which targets."""
+"""What is measured, on which programs, and against which targets. These are the group `core`."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -37,6 +37,9 @@ class Row:
     targets: list
     drifts: bool = True  # A count, unlike a time, needs only one round.
     turns: int = 1  # Splits each round, where the margin is finer than the drift within one.
+    share: float = 1  # Of the usual length of a round, so that a large group stays quick.
+    group: str = "core"
+    takes_guest: bool = False  # Whether the server of --guest joins it.
 
 
 def _no_worse_than(metric, *peers):

@@ -7,7 +7,6 @@ from . import counters, load, machine, processes, stuck_clients
 from .errors import Failed
 from .metrics import Metric
 
-FEW_CONNECTIONS = 1_800
 MANY_CONNECTIONS = 18_000
 SETTLE_SECONDS = 1.5
 
@@ -26,8 +25,10 @@ def _footprint(server):
     }
 
 
-def _idle(server, settings, connections):
-    return load.warmed_up(server, settings, mode="idle", connections=connections, warmup="0s")
+def _idle(server, settings, connections, **load_options):
+    return load.warmed_up(
+        server, settings, mode="idle", connections=connections, warmup="0s", **load_options
+    )
 
 
 @contextmanager
@@ -46,12 +47,20 @@ def _under_load(program, settings, load_options):
 
 def cost(program, settings, with_footprint=False, **load_options):
     with _under_load(program, settings, load_options) as (server, client):
-        before = counters.cpu_nanoseconds(server.pid)
+        pids = {Metric.CPU: server.pid, Metric.LOAD_CPU: client.pid}
+        before = {metric: counters.cpu_nanoseconds(pid) for metric, pid in pids.items()}
         client.run_measurement()
-        spent = counters.cpu_nanoseconds(server.pid) - before
+        spent = {metric: counters.cpu_nanoseconds(pids[metric]) - before[metric] for metric in pids}
         footprint = _footprint(server) if with_footprint else {}
         report = client.report()
-    return {Metric.CPU: spent / 1000 / report["messages"]} | _latencies(report) | footprint
+    costs = {metric: total / 1000 / report["messages"] for metric, total in spent.items()}
+    return costs | _latencies(report) | footprint
+
+
+def proxy_cost(program, settings, upstream, **load_options):
+    """The upstream server shares the load's core."""
+    with processes.serving(upstream, settings.build_dir, machine.load_cores()) as server:
+        return cost(program.plus(server.address), settings, **load_options)
 
 
 def system_calls(program, settings, **load_options):
@@ -65,14 +74,15 @@ def system_calls(program, settings, **load_options):
         return {Metric.SYSTEM_CALLS: calls / client.report()["messages"]}
 
 
-def idle_memory(program, settings):
+def idle_memory(program, settings, connections=MANY_CONNECTIONS, **load_options):
     """Growth between two counts of connections, which leaves out the cost of starting."""
-    machine.require_connections(MANY_CONNECTIONS)
-    added = MANY_CONNECTIONS - FEW_CONNECTIONS
+    machine.require_connections(connections)
+    few = connections // 10
+    added = connections - few
     with processes.serving(program, settings.build_dir) as server:
-        with _idle(server, settings, FEW_CONNECTIONS):
+        with _idle(server, settings, few, **load_options):
             before = counters.memory_bytes(server.pid)
-            with _idle(server, settings, added):
+            with _idle(server, settings, added, **load_options):
                 return {Metric.BYTES: (counters.memory_bytes(server.pid) - before) / added}
 
 
@@ -87,12 +97,13 @@ def idle_wake_ups(program, settings):
     return {Metric.WAKE_UPS: switches / seconds}
 
 
-def latency_beside_stuck(program, settings, markers):
+def latency_beside_stuck(program, settings, markers, **load_options):
     """At a fixed rate: a closed loop would send least while the server is at its worst."""
+    load_options |= {"connections": 4, "rate": 2000, "in_flight": 1000}
     with (
         processes.serving(program, settings.build_dir) as server,
         stuck_clients.keeping_stuck(server, markers),
-        load.warmed_up(server, settings, connections=4, rate=2000, in_flight=1000) as client,
+        load.warmed_up(server, settings, **load_options) as client,
     ):
         client.run_measurement()
         report = client.report()

@@ -4,25 +4,53 @@ import socket
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from functools import partial
+from http.client import HTTPConnection, HTTPException
 
 from .errors import Failed
 
-SPIN = b"!spin!"
-BLOCK = b"!block!"
 STUCK_SECONDS = 0.2
+TIMEOUT_SECONDS = 30
 
 
-def _keep_stuck(server, marker, done):
-    with socket.create_connection((server.host, server.port), timeout=30) as connection:
+def _echoes(marker, server):
+    """Makes one exchange for each step."""
+    with socket.create_connection((server.host, server.port), TIMEOUT_SECONDS) as connection:
         replies = connection.makefile("rb")
-        while not done.is_set():
-            start = time.monotonic()
+        while True:
             connection.sendall(marker)
             if replies.read(len(marker)) != marker:
                 raise Failed(f"wrong reply to {marker}")
+            yield
+
+
+def _gets(path, server):
+    with closing(HTTPConnection(server.host, server.port, timeout=TIMEOUT_SECONDS)) as connection:
+        while True:
+            try:
+                connection.request("GET", path)
+                response = connection.getresponse()
+                response.read()
+            except HTTPException as error:
+                raise Failed(f"wrong reply to {path}: {error!r}") from error
+            if response.status != 200:
+                raise Failed(f"status {response.status} for {path}")
+            yield
+
+
+SPIN = partial(_echoes, b"!spin!")
+BLOCK = partial(_echoes, b"!block!")
+SPIN_ROUTE = partial(_gets, f"/spin?ms={round(STUCK_SECONDS * 1000)}")
+
+
+def _keep_stuck(server, marker, done):
+    with closing(marker(server)) as exchanges:
+        while not done.is_set():
+            start = time.monotonic()
+            next(exchanges)
             if time.monotonic() - start < STUCK_SECONDS:
-                raise Failed(f"the handler for {marker} was not stuck for {STUCK_SECONDS} s")
+                raise Failed(f"a handler was not stuck for {STUCK_SECONDS} s")
 
 
 @contextmanager

@@ -6,12 +6,25 @@ endif()
 
 # All that does not parse the command line, as a library so that tests can reach it.
 netpark_find_sources(parts load/*.cpp platform_*.cpp)
-add_library(netpark-cli-parts STATIC ${parts} quantities.cpp signals.cpp)
+list(FILTER parts EXCLUDE REGEX "load/http\\.cpp$")
+add_library(netpark-cli-parts STATIC ${parts} frame_format.cpp quantities.cpp signals.cpp)
 target_include_directories(netpark-cli-parts PUBLIC .)
 target_link_libraries(netpark-cli-parts
   PUBLIC netpark::netpark
   PRIVATE nlohmann_json::nlohmann_json)
 netpark_enable_warnings(netpark-cli-parts)
+
+find_package(Boost 1.74 CONFIG QUIET)
+if(Boost_FOUND)
+  target_sources(netpark-cli-parts PRIVATE load/http.cpp)
+  target_link_libraries(netpark-cli-parts PRIVATE Boost::headers)
+else()
+  message(NOTICE "Leaving out the HTTP and WebSocket targets of netpark load, which need Boost.")
+endif()
+target_link_libraries(netpark-cli-parts PUBLIC $<TARGET_NAME_IF_EXISTS:netpark::tls>)
+target_compile_definitions(netpark-cli-parts PUBLIC
+  NETPARK_CLI_HTTP=$<BOOL:${Boost_FOUND}> NETPARK_CLI_TLS=$<TARGET_EXISTS:netpark::tls>)
+set_target_properties(netpark-cli-parts PROPERTIES NETPARK_HAS_HTTP "${Boost_FOUND}")
 
 add_executable(netpark-cli echo_command.cpp load_command.cpp main.cpp options.cpp)
 set_target_properties(netpark-cli PROPERTIES OUTPUT_NAME netpark)

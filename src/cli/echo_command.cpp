@@ -2,6 +2,7 @@
 #include <iostream>
 #include <memory>
 #include <stdexcept>
+#include <utility>
 
 #include <netpark/netpark.hpp>
 
@@ -14,6 +15,7 @@ namespace {
 
 struct EchoOptions {
   Address address;
+  FrameFormat format;
   RuntimeOptions runtime;
 };
 
@@ -23,13 +25,19 @@ Task<> echo(Conn conn) {
   }
 }
 
-Task<Result<void>> serve(Listener listener) {
+Task<> echo_frames(Conn conn, const Framing& framing) {
+  while (auto frame = co_await conn.read_frame(framing)) {
+    if (!co_await conn.write_frame(framing, std::move(*frame))) break;
+  }
+}
+
+Task<Result<void>> serve(Listener listener, const Framing* framing) {
   std::cout << "listening on " << listener.address() << " (" << poller_name() << ")\n"
             << std::flush;
   for (;;) {
     auto conn = co_await listener.accept();
     if (!conn) co_return std::unexpected(conn.error());
-    go(echo(*conn));
+    go(framing == nullptr ? echo(*conn) : echo_frames(*conn, *framing));
   }
 }
 
@@ -37,7 +45,8 @@ void run_echo(const EchoOptions& options) {
   (void)raise_open_file_limit();  // If that is refused, the present limit still serves.
   const auto listener = listen(options.address);
   if (!listener) throw std::runtime_error(listener.error().message());
-  const auto served = run(until_signalled(serve(*listener)), options.runtime);
+  const auto served =
+      run(until_signalled(serve(*listener, options.format.framing())), options.runtime);
   if (!served && served.error() != Errc::cancelled) {
     throw std::runtime_error(served.error().message());
   }
@@ -50,6 +59,7 @@ void add_echo_command(CLI::App& app) {
   CLI::App& command = *app.add_subcommand("echo", "Send every byte back to its sender");
   add_address(command, "--listen", options->address, "Where to listen; port 0 picks a free one")
       ->required();
+  add_framing(command, options->format);
   add_runtime_options(command, options->runtime);
   command.callback([options] { run_echo(*options); });
 }

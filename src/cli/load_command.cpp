@@ -1,17 +1,21 @@
 #include <algorithm>
 #include <chrono>
 #include <cstddef>
+#include <filesystem>
+#include <fstream>
 #include <iostream>
 #include <memory>
 #include <stdexcept>
 #include <string>
+#include <system_error>
 #include <vector>
 
 #include <netpark/netpark.hpp>
 
 #include "commands.hpp"
-#include "load/client.hpp"
+#include "load/components.hpp"
 #include "load/driver.hpp"
+#include "load/fault.hpp"
 #include "load/plan.hpp"
 #include "load/report.hpp"
 #include "options.hpp"
@@ -25,26 +29,74 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t max_connections = 1'000'000;
 constexpr std::size_t max_size = std::size_t{1} << 30U;
+constexpr std::size_t max_datagram = 65'507;
 constexpr std::size_t max_in_flight = 65'536;
 constexpr std::size_t max_rate = 1'000'000'000;
 
 struct LoadOptions {
   Plan plan;
   RuntimeOptions runtime;
+  std::string roots_file;
   bool json = false;
 };
+
+void add_target(CLI::App& command, Target& target) {
+  const auto store = [&target](const std::string& text) {
+    try {
+      target = Target::parse(text);
+    } catch (const std::invalid_argument& error) {
+      throw CLI::ValidationError(error.what());
+    }
+  };
+  command
+      .add_option_function<std::string>(
+          "target", store, "HOST:PORT, or a URL: tls://, udp://, http://, https://, ws://, wss://")
+      ->required();
+}
+
+std::string read_fetched_file(const std::string& path) {
+  std::error_code error;
+  const std::uintmax_t size = std::filesystem::file_size(path, error);
+  if (error) throw CLI::ValidationError("--fetch: " + path + ": " + error.message());
+  if (size == 0 || size > default_frame_limit) {
+    throw CLI::ValidationError("--fetch: " + path + " must hold from 1 byte to 16 MiB");
+  }
+  std::string contents(size, '\0');
+  std::ifstream file(path, std::ios::binary);
+  if (!file.read(contents.data(), static_cast<std::streamsize>(size))) {
+    throw CLI::ValidationError("--fetch: cannot read " + path);
+  }
+  return contents;
+}
+
+void add_protocol_options(CLI::App& command, LoadOptions& options) {
+  Plan& plan = options.plan;
+  CLI::Option* framing = add_framing(command, plan.format);
+  command
+      .add_option_function<std::string>(
+          "--fetch", [&plan](const std::string& path) { plan.reply = read_fetched_file(path); },
+          "Send one byte at a time, and expect this file for each")
+      ->type_name("FILE")
+      ->excludes(framing);
+  command.add_option("--expect", plan.reply, "The body of every HTTP response")->type_name("TEXT");
+  command.add_flag("--text", plan.text, "Send WebSocket messages as text, not binary");
+  command.add_option("--ca", options.roots_file, "Certificates to trust, in place of the system's")
+      ->type_name("FILE");
+}
 
 void add_mode(CLI::App& command, Mode& mode) {
   const auto store = [&mode](const std::string& name) {
     const auto* found = std::ranges::find(mode_names, name);
     if (found == mode_names.end()) {
-      throw CLI::ValidationError("--mode: expected echo, idle or churn, not '" + name + "'");
+      throw CLI::ValidationError("--mode: expected echo, idle, churn or fan-out, not '" + name +
+                                 "'");
     }
     mode = static_cast<Mode>(found - mode_names.begin());
   };
   command
-      .add_option_function<std::string>(
-          "--mode", store, "echo: keep busy; idle: hold open; churn: connect for each message")
+      .add_option_function<std::string>("--mode", store,
+                                        "echo: keep busy; idle: hold open; churn: connect for each "
+                                        "message; fan-out: publish to all")
       ->type_name("MODE")
       ->default_str("echo");
 }
@@ -65,36 +117,79 @@ void add_sources(CLI::App& command, std::vector<Address>& sources) {
       ->allow_extra_args(false);
 }
 
-void refuse_options_without_effect(const Plan& plan) {
-  if (plan.mode != Mode::echo && plan.in_flight != 1) {
-    throw CLI::ValidationError("--in-flight applies only to --mode echo");
+void refuse_options_without_effect(const CLI::App& command, const Plan& plan) {
+  const auto refuse_if = [](bool is_wrong, const std::string& why) {
+    if (is_wrong) throw CLI::ValidationError(why);
+  };
+  const auto only_for = [&](const std::string& option, bool applies, const std::string& where) {
+    refuse_if(command.count(option) > 0 && !applies, option + " applies only to " + where);
+  };
+  const Protocol protocol = plan.target.protocol;
+  const bool is_fan_out = plan.mode == Mode::fan_out;
+  refuse_if(plan.in_flight != 1 && plan.mode != Mode::echo && !is_fan_out,
+            "--in-flight applies only to --mode echo and fan-out");
+  refuse_if(is_fan_out && protocol != Protocol::websocket, "--mode fan-out needs ws:// or wss://");
+  only_for("--rate", plan.mode != Mode::idle && !is_fan_out, "--mode echo and churn");
+  only_for("--framing", protocol == Protocol::stream, "HOST:PORT and tls://");
+  only_for("--fetch", protocol == Protocol::stream, "HOST:PORT and tls://");
+  only_for("--expect", protocol == Protocol::http, "http:// and https://");
+  only_for("--text", protocol == Protocol::websocket, "ws:// and wss://");
+  only_for("--ca", plan.target.uses_tls, "tls://, https:// and wss://");
+  only_for("--size", protocol != Protocol::http && !plan.reply, "messages that come back");
+}
+
+std::size_t size_limit(const Plan& plan) {
+  if (plan.target.protocol == Protocol::datagram) return max_datagram;
+  const bool is_framed =
+      plan.target.protocol == Protocol::websocket || plan.format.framing() != nullptr;
+  return is_framed ? default_frame_limit : max_size;
+}
+
+/// Other options may imply the size of a message, or bound it.
+std::size_t message_size(const CLI::App& command, const Plan& plan) {
+  if (plan.reply) return plan.reply->size();
+  if (plan.target.protocol == Protocol::http) return 0;
+  if (const auto fixed = plan.format.fixed_size()) {
+    if (command.count("--size") == 0 || plan.size == *fixed) return *fixed;
+    throw CLI::ValidationError("--size differs from the N of --framing fixed:N");
   }
-  if (plan.mode == Mode::idle && plan.rate != 0) {
-    throw CLI::ValidationError("--rate does not apply to --mode idle");
+  if (plan.size > size_limit(plan)) {
+    throw CLI::ValidationError("--size: this protocol takes at most " +
+                               format_count(size_limit(plan)));
+  }
+  return plan.size;
+}
+
+void complete_plan(const CLI::App& command, LoadOptions& options) {
+  Plan& plan = options.plan;
+  refuse_options_without_effect(command, plan);
+  plan.size = message_size(command, plan);
+  if constexpr (has_tls) {
+    if (!plan.target.uses_tls) return;
+    // No resumption, so that every connection costs the server the same.
+    const auto context = tls::ClientContext::create(
+        {.roots = options.roots_file, .session_cache_size = 0, .handshake_timeout = plan.timeout});
+    if (!context) throw std::runtime_error(context.error().message());
+    plan.tls = *context;
   }
 }
 
-std::string explain(const Error& error, const Plan& plan) {
-  const std::string target = plan.target.to_string();
+std::string explain(const Error& error, const Plan& plan, const FirstFault& fault) {
+  const std::string& target = plan.target.name;
   if (error == Errc::eof) return target + " closed the connection";
   if (error == Errc::timeout) return target + ": no reply within " + format_duration(plan.timeout);
-  if (error == wrong_reply) {
-    return "wrong reply from " + target + ": byte " +
-           format_count(error.transferred() % plan.size) + " of message " +
-           format_count(error.transferred() / plan.size) + " on a connection is not what was sent";
-  }
+  if (error == wrong_reply) return "wrong reply from " + target + ": " + fault.description();
   return error.message();
 }
 
 void run_load(const LoadOptions& options) {
   const Plan& plan = options.plan;
-  refuse_options_without_effect(plan);
   (void)raise_open_file_limit();  // If the limit is too low, a dial will say so.
 
   Measurement measurement;
   const auto ended = run(until_signalled(drive(plan, measurement)), options.runtime);
   if (!ended && ended.error() != Errc::cancelled) {
-    throw std::runtime_error(explain(ended.error(), plan));
+    throw std::runtime_error(explain(ended.error(), plan, measurement.fault));
   }
   measurement.interrupted = !ended;
   (options.json ? print_json : print_text)(std::cout, plan, measurement);
@@ -106,24 +201,28 @@ void run_load(const LoadOptions& options) {
 void add_load_command(CLI::App& app) {
   const auto options = std::make_shared<LoadOptions>();
   Plan& plan = options->plan;
-  CLI::App& command = *app.add_subcommand("load", "Measure an echo server, checking every reply");
-  add_address(command, "target", plan.target, "The server")->required();
+  CLI::App& command = *app.add_subcommand("load", "Measure a server, checking every reply");
+  add_target(command, plan.target);
   add_mode(command, plan.mode);
   add_count(command, "--connections", plan.connections, max_connections, "Open at a time");
   add_size(command, "--size", plan.size, max_size, "Of a message, such as 64, 2k or 1m");
   add_count(command, "--in-flight", plan.in_flight, max_in_flight,
-            "Most unanswered messages on a connection");
+            "Most unanswered messages on a connection; for fan-out, the size of a burst");
   add_count(command, "--rate", plan.rate, max_rate,
             "Messages a second, in all (default: as fast as replies come)");
   add_duration(command, "--duration", plan.duration, 1ms, "Of the measurement");
   add_duration(command, "--warmup", plan.warmup, 0ms, "Of the same load before, not measured");
   add_duration(command, "--timeout", plan.timeout, 1ms, "Fail if the server is silent this long");
+  add_protocol_options(command, *options);
   add_sources(command, plan.sources);
   add_runtime_options(command, options->runtime);
   command.add_flag("--json", options->json, "Report as JSON");
   command.add_flag("--checkpoints", plan.checkpoints,
                    "Stop until SIGCONT before and after the measurement");
-  command.callback([options] { run_load(*options); });
+  command.callback([options, &command] {
+    complete_plan(command, *options);
+    run_load(*options);
+  });
 }
 
 }  // namespace netpark::cli

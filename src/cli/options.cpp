@@ -85,6 +85,17 @@ CLI::Option* add_address(CLI::App& command, const std::string& name, Address& va
   return add_parsed(command, name, store, help)->type_name("HOST:PORT");
 }
 
+CLI::Option* add_framing(CLI::App& command, FrameFormat& value) {
+  const auto store = [&value](const std::string& text) {
+    const auto format = FrameFormat::parse(text);
+    if (!format) refuse("--framing", text, "raw, line, length, or fixed:N with N from 1 to 16m");
+    value = *format;
+  };
+  return add_parsed(command, "--framing", store, "raw, line, length (4 bytes) or fixed:N")
+      ->type_name("FORMAT")
+      ->default_str("raw");
+}
+
 void add_runtime_options(CLI::App& command, RuntimeOptions& value) {
   add_count(command, "--workers", value.workers, max_workers,
             "Worker threads (default: one for each usable CPU)");

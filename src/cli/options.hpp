@@ -8,6 +8,8 @@
 #include <netpark/base/address.hpp>
 #include <netpark/runtime/options.hpp>
 
+#include "frame_format.hpp"
+
 // Options with strict parsing: CLI11's own conversions take "010" as octal and wrap "-1" around.
 // Each stores into `value`, whose present content is the default.
 
@@ -29,6 +31,9 @@ CLI::Option* add_duration(CLI::App& command, const std::string& name,
 /// Takes HOST:PORT.
 CLI::Option* add_address(CLI::App& command, const std::string& name, Address& value,
                          const std::string& help);
+
+/// `--framing`, which both ends of an echo take.
+CLI::Option* add_framing(CLI::App& command, FrameFormat& value);
 
 /// `--workers` and `--poller`, which every subcommand takes.
 void add_runtime_options(CLI::App& command, RuntimeOptions& value);

@@ -50,8 +50,8 @@ testing::AssertionResult failed_naming(const Outcome& outcome, std::string_view 
          << "\noutput: " << outcome.output << "\nerrors: " << outcome.errors;
 }
 
-EchoServer::EchoServer(const std::string& workers)
-    : command({"echo", "--listen", "127.0.0.1:0", "--workers", workers}),
+EchoServer::EchoServer(const std::string& workers, const std::string& framing)
+    : command({"echo", "--listen", "127.0.0.1:0", "--workers", workers, "--framing", framing}),
       banner(command.read_output_line()) {
   std::istringstream words(banner);
   while (words >> address && !address.starts_with("127.0.0.1:")) {

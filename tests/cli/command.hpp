@@ -73,7 +73,7 @@ testing::AssertionResult failed_naming(const Outcome& outcome, std::string_view 
 
 /// `netpark echo` on a port that it chose.
 struct EchoServer {
-  explicit EchoServer(const std::string& workers = "2");
+  explicit EchoServer(const std::string& workers = "2", const std::string& framing = "raw");
 
   Command command;
   std::string banner;

@@ -3,13 +3,15 @@
 #include <cstddef>
 #include <memory>
 #include <string_view>
+#include <utility>
 #include <vector>
 
-#include "echo_client.hpp"
-#include "payload.hpp"
+#include "datagram_client.hpp"
 #include "platform.hpp"
 #include "progress.hpp"
 #include "schedule.hpp"
+#include "script.hpp"
+#include "stream_client.hpp"
 #include "traffic.hpp"
 
 namespace netpark::cli {
@@ -18,10 +20,20 @@ namespace {
 // More would overflow a short listen queue, and each dropped SYN costs a second.
 constexpr std::size_t concurrent_dials = 64;
 
-/// The exchange shows that the server has accepted the connection, and not only its kernel.
-Task<Result<void>> connect_one(Client& client, Histogram& latencies) {
+std::unique_ptr<Client> make_client(const Plan& plan, const Script& script, FirstFault& fault,
+                                    std::size_t number) {
+  if (plan.target.protocol == Protocol::datagram) {
+    return std::make_unique<DatagramClient>(plan, script, fault, number);
+  }
+  return std::make_unique<StreamClient>(plan, script, fault, number);
+}
+
+/// The exchange shows that the server has accepted the connection, and not only its kernel. In a
+/// room, it would reach the other members.
+Task<Result<void>> connect_one(Client& client, Mode mode, Histogram& latencies) {
   const Clock::time_point start = Clock::now();
-  auto exchanged = co_await connect_and_exchange(client);
+  auto work = mode == Mode::fan_out ? client.connect() : connect_and_exchange(client);
+  auto exchanged = co_await std::move(work);
   if (exchanged) latencies.record(Clock::now() - start);
   co_return exchanged;
 }
@@ -29,10 +41,10 @@ Task<Result<void>> connect_one(Client& client, Histogram& latencies) {
 /// Owns the clients, and takes all of them through each stage together.
 class Driver {
  public:
-  explicit Driver(const Plan& plan) : plan_(plan), payload_(plan.size) {
+  Driver(const Plan& plan, FirstFault& fault) : plan_(plan), script_(Script::of(plan)) {
     clients_.reserve(plan.connections);
     for (std::size_t number = 0; number < plan.connections; ++number) {
-      clients_.push_back(std::make_unique<EchoClient>(plan_, payload_, number));
+      clients_.push_back(make_client(plan_, script_, fault, number));
     }
   }
 
@@ -40,7 +52,7 @@ class Driver {
     Histogram latencies;
     const Progress progress("connecting", "connections", latencies);
     const auto connect_all = [&](Group& group) -> Task<> {
-      for (const auto& client : clients_) group.go(connect_one(*client, latencies));
+      for (const auto& client : clients_) group.go(connect_one(*client, plan_.mode, latencies));
       co_return;
     };
     co_return co_await with_group(connect_all, {.limit = concurrent_dials});
@@ -52,6 +64,10 @@ class Driver {
     const Clock::time_point end = start + duration;
     const Progress progress(stage, "messages", measurement.latencies);
     auto outcome = co_await with_group([&](Group& group) -> Task<> {
+      if (plan_.mode == Mode::fan_out) {
+        group.go(fan_out(clients_, plan_.in_flight, end, measurement.latencies));
+        co_return;
+      }
       for (std::size_t number = 0; number < clients_.size(); ++number) {
         group.go(traffic(number, start, end, measurement.latencies));
       }
@@ -74,7 +90,7 @@ class Driver {
   }
 
   const Plan& plan_;
-  Payload payload_;
+  Script script_;
   std::vector<std::unique_ptr<Client>> clients_;
 };
 
@@ -86,7 +102,7 @@ void checkpoint(const Plan& plan) {
 }  // namespace
 
 Task<Result<void>> drive(const Plan& plan, Measurement& measurement) {
-  Driver driver(plan);
+  Driver driver(plan, measurement.fault);
   if (plan.mode != Mode::churn) {
     auto connected = co_await driver.connect();
     if (!connected) co_return connected;

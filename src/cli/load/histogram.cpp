@@ -6,9 +6,9 @@
 
 namespace netpark::cli {
 
-void Histogram::record(std::chrono::nanoseconds latency) {
+void Histogram::record(std::chrono::nanoseconds latency, std::uint64_t times) {
   const auto value = static_cast<std::uint64_t>(std::max<std::int64_t>(latency.count(), 0));
-  buckets_[bucket_of(value)].fetch_add(1, std::memory_order_relaxed);
+  buckets_[bucket_of(value)].fetch_add(times, std::memory_order_relaxed);
 }
 
 std::uint64_t Histogram::count() const {

@@ -12,7 +12,7 @@ namespace netpark::cli {
 /// percentile is never too low and at most 0.8% too high. Any task may call any method.
 class Histogram {
  public:
-  void record(std::chrono::nanoseconds latency);
+  void record(std::chrono::nanoseconds latency, std::uint64_t times = 1);
 
   [[nodiscard]] std::uint64_t count() const;
 

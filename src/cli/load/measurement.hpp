@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "fault.hpp"
 #include "histogram.hpp"
 
 namespace netpark::cli {
@@ -10,6 +11,7 @@ namespace netpark::cli {
 struct Measurement {
   Histogram latencies;                 ///< One sample for each reply.
   std::chrono::nanoseconds elapsed{};  ///< Includes the wait for the last replies.
+  FirstFault fault;
   bool interrupted = false;
 };
 

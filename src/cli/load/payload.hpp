@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,8 +15,12 @@ namespace netpark::cli {
 class Payload {
  public:
   explicit Payload(std::size_t message_size);
+  /// A loop of given messages, such as encoded ones. A run ends only between two, or at its limit.
+  explicit Payload(const std::string& loop) : period_(loop.size()), bytes_(loop + loop) {}
 
-  /// Where connection number `connection` starts.
+  [[nodiscard]] std::size_t period() const { return period_; }
+
+  /// The message at which connection number `connection` starts.
   [[nodiscard]] static std::uint64_t start_of(std::size_t connection);
 
   /// The bytes from `position` on: `limit` of them, or as many as lie together in memory.
@@ -28,6 +33,16 @@ class Payload {
  private:
   std::size_t period_;
   std::string bytes_;  // The loop, unrolled so that a long run can start anywhere in it.
+};
+
+/// An endless series of messages of one size.
+struct Messages {
+  [[nodiscard]] std::uint64_t position_of(std::uint64_t message) const {
+    return message % bytes->period() * size;
+  }
+
+  std::shared_ptr<const Payload> bytes;
+  std::size_t size = 0;
 };
 
 }  // namespace netpark::cli

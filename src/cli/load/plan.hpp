@@ -4,25 +4,40 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include <netpark/base/address.hpp>
+#include <netpark/tls/context.hpp>
+
+#include "frame_format.hpp"
+#include "target.hpp"
 
 namespace netpark::cli {
 
 enum class Mode : std::uint8_t {
-  echo,   ///< Keep the connections busy.
-  idle,   ///< Exchange one message on each connection, then hold it open.
-  churn,  ///< Use a new connection for each message.
+  echo,     ///< Keep the connections busy.
+  idle,     ///< Exchange one message on each connection, then hold it open.
+  churn,    ///< Use a new connection for each message.
+  fan_out,  ///< Publish on one connection, and receive on all.
 };
 
 /// In the order of `Mode`.
-inline constexpr std::array<std::string_view, 3> mode_names{"echo", "idle", "churn"};
+inline constexpr std::array<std::string_view, 4> mode_names{"echo", "idle", "churn", "fan-out"};
 
 /// What `netpark load` was asked to do. These defaults are the command's.
 struct Plan {
-  Address target;
+  [[nodiscard]] Address source_of(std::size_t connection) const {
+    return sources.empty() ? Address() : sources[connection % sources.size()];
+  }
+
+  Target target;
+  tls::ClientContext tls;
+  FrameFormat format;
+  bool text = false;                 ///< The type of WebSocket messages.
+  std::optional<std::string> reply;  ///< What the server answers, in place of an echo.
   std::vector<Address> sources;  ///< Local addresses, used in turn. Empty lets the system choose.
   Mode mode = Mode::echo;
   std::size_t connections = 100;

@@ -48,7 +48,12 @@ void print_throughput(std::ostream& out, const Plan& plan, const Measurement& me
   const double rate = messages_per_second(measurement);
   const double megabytes = rate * static_cast<double>(plan.size) / 1e6;
   out << "throughput   " << format_count(static_cast<std::uint64_t>(std::llround(rate)))
-      << " messages/s, " << std::round(megabytes * 100) / 100 << " MB/s each way\n";
+      << " messages/s";
+  const bool is_echo = plan.mode != Mode::fan_out && !plan.reply;
+  if (plan.size > 0) {
+    out << ", " << std::round(megabytes * 100) / 100 << (is_echo ? " MB/s each way" : " MB/s");
+  }
+  out << '\n';
 }
 
 void print_latencies(std::ostream& out, const Histogram& latencies) {
@@ -63,14 +68,16 @@ void print_latencies(std::ostream& out, const Histogram& latencies) {
 }  // namespace
 
 void print_text(std::ostream& out, const Plan& plan, const Measurement& measurement) {
-  out << "target       " << plan.target << " (" << mode_name(plan) << ")\n"
+  out << "target       " << plan.target.name << " (" << mode_name(plan) << ")\n"
       << "connections  " << format_count(plan.connections) << '\n'
       << "time         " << format_duration(measurement.elapsed)
       << (measurement.interrupted ? " (interrupted)\n" : "\n");
   if (plan.mode == Mode::idle) return;
 
   const std::uint64_t messages = measurement.latencies.count();
-  out << "messages     " << format_count(messages) << " of " << format_count(plan.size) << " B\n";
+  out << "messages     " << format_count(messages);
+  if (plan.size > 0) out << " of " << format_count(plan.size) << " B";
+  out << '\n';
   if (const std::uint64_t count = overdue(plan, measurement); count > 0) {
     out << "overdue      " << format_count(count) << " messages: the rate was not reached\n";
   }
@@ -88,7 +95,7 @@ void print_json(std::ostream& out, const Plan& plan, const Measurement& measurem
       latencies[name] = std::chrono::duration<double, std::micro>(latency).count();
     }
   }
-  const Json report{{"target", plan.target.to_string()},
+  const Json report{{"target", plan.target.name},
                     {"mode", mode_name(plan)},
                     {"connections", plan.connections},
                     {"size", plan.size},

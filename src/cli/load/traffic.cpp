@@ -9,7 +9,7 @@ namespace {
 /// Reads while it writes: a server may answer the start of a large request before reading the rest.
 Task<Result<void>> exchange(Client& client) {
   return with_group([&client](Group& group) -> Task<> {
-    group.go(client.receive());
+    group.go(client.receive(1));
     group.go(client.send(1));
     co_return;
   });
@@ -45,10 +45,10 @@ class Pipeline {
       auto request = co_await unanswered_.receive();
       if (!request && request.error() == Errc::closed) co_return {};
       if (!request) co_return std::unexpected(request.error());
-      auto received = co_await client_.receive();
+      auto received = co_await client_.receive(1);
       if (!received) {
         request->slot.forget();  // Or one request too many could leave before the sender stops.
-        co_return received;
+        co_return std::unexpected(received.error());
       }
       latencies.record(Clock::now() - request->start);
     }
@@ -88,20 +88,31 @@ Task<Result<void>> pipeline(Client& client, Schedule schedule, std::size_t in_fl
   });
 }
 
-/// The kernel takes a request this small whole, so nobody need read while it is written.
-constexpr std::size_t largest_lockstep_request = 4096;
+Task<Result<void>> receive_batch(Client& client, std::size_t count, Clock::time_point start,
+                                 Histogram& latencies) {
+  while (count > 0) {
+    const auto received = co_await client.receive(count);
+    if (!received) co_return std::unexpected(received.error());
+    latencies.record(Clock::now() - start, *received);
+    count -= *received;
+  }
+  co_return {};
+}
 
-/// One request at a time, in one task, which costs less than a `Pipeline`.
-Task<Result<void>> take_turns(Client& client, Schedule schedule, Histogram& latencies) {
-  for (Clock::time_point now = Clock::now(); !schedule.finished(now);) {
+/// The kernel takes a batch this small whole, so nobody need read while it is written.
+constexpr std::size_t largest_lockstep_batch = std::size_t{32} << 10U;
+
+/// One batch at a time, in one write and one task. Unlike a `Pipeline`, it does nothing for each
+/// request, and every server gets the same batches however it splits its replies.
+Task<Result<void>> take_turns(Client& client, Schedule schedule, std::size_t batch,
+                              Histogram& latencies) {
+  for (Clock::time_point now = Clock::now(); !schedule.finished(now); now = Clock::now()) {
     Result<void> outcome;
     if (schedule.next(now) > now) outcome = co_await sleep_until(schedule.next(now));
     const Clock::time_point start = schedule.take(now);
-    if (outcome) outcome = co_await client.send(1);
-    if (outcome) outcome = co_await client.receive();
+    if (outcome) outcome = co_await client.send(batch);
+    if (outcome) outcome = co_await receive_batch(client, batch, start, latencies);
     if (!outcome) co_return outcome;
-    now = Clock::now();
-    latencies.record(now - start);
   }
   co_return {};
 }
@@ -116,8 +127,9 @@ Task<Result<void>> connect_and_exchange(Client& client) {
 
 Task<Result<void>> keep_busy(Client& client, Schedule schedule, const Plan& plan,
                              Histogram& latencies) {
-  if (plan.in_flight == 1 && plan.size <= largest_lockstep_request) {
-    return take_turns(client, schedule, latencies);
+  const bool due_together = plan.in_flight == 1 || plan.rate == 0;
+  if (due_together && plan.in_flight * client.request_size() <= largest_lockstep_batch) {
+    return take_turns(client, schedule, plan.in_flight, latencies);
   }
   return pipeline(client, schedule, plan.in_flight, latencies);
 }
@@ -130,6 +142,19 @@ Task<Result<void>> churn(Client& client, Schedule schedule, Histogram& latencies
     if (!outcome) co_return outcome;
     client.close();
     latencies.record(Clock::now() - start);
+  }
+  co_return {};
+}
+
+Task<Result<void>> fan_out(std::span<const std::unique_ptr<Client>> members, std::size_t burst,
+                           Clock::time_point end, Histogram& latencies) {
+  for (Clock::time_point start = Clock::now(); start < end; start = Clock::now()) {
+    auto delivered = co_await with_group([&](Group& group) -> Task<> {
+      group.go(members.front()->send(burst));
+      for (const auto& member : members) group.go(receive_batch(*member, burst, start, latencies));
+      co_return;
+    });
+    if (!delivered) co_return delivered;
   }
   co_return {};
 }
