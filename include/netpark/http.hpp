@@ -3,6 +3,7 @@
 // HTTP, from the target `netpark::http`. WebSocket is in <netpark/websocket.hpp>.
 
 #include <netpark/http/body_writer.hpp>
+#include <netpark/http/client.hpp>
 #include <netpark/http/event_stream.hpp>
 #include <netpark/http/files.hpp>
 #include <netpark/http/handler.hpp>

@@ -10,17 +10,20 @@
 #include "http/header_lines.hpp"
 #include "http/syntax.hpp"
 #include "io/message.hpp"
+#include "io/stream.hpp"
 
 namespace netpark::http {
 namespace {
 
 constexpr int most_interim_responses = 8;
 
-std::error_code in_terms_of_http(std::error_code cause) noexcept {
+std::error_code in_terms_of_http(std::error_code cause, const Conn& conn) noexcept {
   if (cause == Errc::invalid_frame) return make_error_code(ClientErrc::malformed_response);
   if (cause == Errc::frame_too_large) return make_error_code(ClientErrc::head_too_large);
-  if (cause == Errc::eof) return make_error_code(ClientErrc::no_response);
-  return cause;
+  const bool has_ended = cause == Errc::eof || means_peer_has_gone(cause);
+  return has_ended && !netpark::detail::stream_of(conn)->has_buffered_input()
+             ? make_error_code(ClientErrc::no_response)
+             : cause;
 }
 
 /// The part of `whole` that `part` is a view of.
@@ -38,6 +41,12 @@ Task<Result<Conn>> connect_to(const Origin& origin, const tls::ClientContext& co
   const std::string address =
       (origin.host == "unix" ? "UNIX" : origin.host) + ':' + std::to_string(origin.port);
   return origin.is_secure ? tls::dial(address, context, options) : netpark::dial(address, options);
+}
+
+bool means_peer_has_gone(std::error_code cause) noexcept {
+  return cause == std::errc::connection_reset || cause == std::errc::connection_aborted ||
+         cause == std::errc::broken_pipe || cause == std::errc::not_connected ||
+         cause == tls::Errc::truncated;
 }
 
 bool has_valid_host(const Headers& headers) noexcept {
@@ -67,7 +76,7 @@ Task<std::expected<ReceivedHead, std::error_code>> read_response_head(const Conn
   const HeadFraming framing(limit, true);
   for (int interim = 0; interim <= most_interim_responses; ++interim) {
     Result<Buffer> text = co_await conn.read_frame(framing);
-    if (!text) co_return std::unexpected(in_terms_of_http(text.error().code()));
+    if (!text) co_return std::unexpected(in_terms_of_http(text.error().code(), conn));
     const std::expected<Head, int> head = parse_response_head(text->view());
     if (!head) co_return fault(ClientErrc::malformed_response);
     if (head->status >= 200 || head->status == 101) {

@@ -23,6 +23,8 @@ namespace netpark::http {
 Task<Result<Conn>> connect_to(const Origin& origin, const tls::ClientContext& context,
                               const DialOptions& options);
 
+[[nodiscard]] bool means_peer_has_gone(std::error_code cause) noexcept;
+
 /// Whether it has no `Host`, or a single valid one.
 [[nodiscard]] bool has_valid_host(const Headers& headers) noexcept;
 
