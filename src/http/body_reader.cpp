@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <limits>
+#include <utility>
 
 #include "http/patience.hpp"
 #include "http/syntax.hpp"
@@ -40,6 +41,18 @@ std::unexpected<Error> cut_short(Error error, const Conn& conn) {
                             : std::unexpected(std::move(error));
 }
 
+/// If not, a proxy that reads on to the closing quote would find the next chunk elsewhere.
+bool closes_its_quotes(std::string_view text) noexcept {
+  bool is_quoted = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '"') is_quoted = !is_quoted;
+    if (text[at] == '\\' && is_quoted) ++at;
+  }
+  return !is_quoted;
+}
+
+Task<Result<Buffer>> ready(Buffer bytes) { co_return bytes; }
+
 }  // namespace
 
 std::optional<std::uint64_t> parse_chunk_size(std::string_view line) noexcept {
@@ -47,6 +60,7 @@ std::optional<std::uint64_t> parse_chunk_size(std::string_view line) noexcept {
   const auto [end, error] = std::from_chars(line.data(), line.data() + line.size(), size, 16);
   const std::string_view extensions = line.substr(static_cast<std::size_t>(end - line.data()));
   const bool is_valid = error == std::errc() && !has_control(extensions) &&
+                        closes_its_quotes(extensions) &&
                         (extensions.empty() || trimmed(extensions).starts_with(';'));
   return is_valid ? std::optional(size) : std::nullopt;
 }
@@ -99,6 +113,10 @@ Errc BodyReader::take_line(std::string_view line) noexcept {
 }
 
 Task<Result<Buffer>> BodyReader::read(const Conn& conn) {
+  return gathered_.empty() ? receive(conn) : ready(std::exchange(gathered_, {}));
+}
+
+Task<Result<Buffer>> BodyReader::receive(const Conn& conn) {
   while (state_ != State::data) {
     if (state_ == State::done) co_return failure(Errc::eof, conn);
     if (state_ == State::broken) co_return failure(Errc::invalid_frame, conn);
@@ -136,14 +154,16 @@ Task<Result<Buffer>> BodyReader::read_all(const Conn& conn) {
     note_data(left_);
     co_return body;
   }
-  for (Buffer whole;;) {
-    Result<Buffer> piece = co_await read(conn);
-    if (!piece && piece.error() == Errc::eof) co_return whole;
+  for (;;) {
+    Result<Buffer> piece = co_await receive(conn);
+    if (!piece && piece.error() == Errc::eof) co_return std::exchange(gathered_, {});
     if (!piece) co_return piece;
-    if (piece->size() > largest_frame - whole.size())
+    if (piece->size() > largest_frame - gathered_.size()) {
+      state_ = State::broken;
       co_return failure(Errc::frame_too_large, conn);
+    }
     const Bytes bytes = *piece;
-    netpark::detail::Message({&bytes, 1}).append_to(whole);
+    netpark::detail::Message({&bytes, 1}).append_to(gathered_);
   }
 }
 

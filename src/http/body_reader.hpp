@@ -31,13 +31,16 @@ class BodyReader {
   /// How much is yet to come, where that is known.
   [[nodiscard]] std::optional<std::uint64_t> left() const noexcept;
 
-  /// The next piece, which is never empty. A read that is cancelled has consumed none of the body.
+  // A read that is cancelled has consumed none of the body.
+
+  /// The next piece, which is never empty.
   Task<Result<Buffer>> read(const Conn& conn);
   Task<Result<Buffer>> read_all(const Conn& conn);
 
  private:
   enum class State : std::uint8_t { data, chunk_size, chunk_end, trailers, done, broken };
 
+  Task<Result<Buffer>> receive(const Conn& conn);
   /// What is wrong with it, if anything.
   Errc take_line(std::string_view line) noexcept;
   void note_data(std::uint64_t count) noexcept;
@@ -49,6 +52,7 @@ class BodyReader {
   std::uint64_t limit_ = 0;
   std::int64_t allowance_ = 0;  // For chunk extensions and trailers.
   Clock::duration timeout_{};
+  Buffer gathered_;  // By a `read_all` that has not finished.
 };
 
 }  // namespace netpark::http

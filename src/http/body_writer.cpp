@@ -26,17 +26,23 @@ class ChunkSize {
 
 }  // namespace
 
-Result<void> BodyWriter::note(Result<void> outcome) {
-  if (!outcome) failure_ = outcome.error();
+void BodyWriter::cancel_caller_on_failure() noexcept {
+  to_cancel_ = netpark::detail::this_thread.task;
+}
+
+Result<void> BodyWriter::note_sent(Result<void> outcome) {
+  if (outcome) return outcome;
+  failure_ = outcome.error();
+  if (to_cancel_ != nullptr) netpark::detail::cancel_task(*to_cancel_, Errc::cancelled);
   return outcome;
 }
 
 Result<void> BodyWriter::account_for(std::uint64_t count) {
   if (failure_) return std::unexpected(*failure_);
-  if (Result<void> allowed = check_cancellation(); !allowed) return note(std::move(allowed));
+  if (Result<void> allowed = check_cancellation(); !allowed) return note_sent(std::move(allowed));
   if (left_ && count > *left_) {
-    return note(
-        std::unexpected(Error(Errc::frame_too_large, "write body", conn_.remote_address())));
+    failure_ = Error(Errc::frame_too_large, "write body", conn_.remote_address());
+    return std::unexpected(*failure_);
   }
   if (left_) *left_ -= count;
   return {};
@@ -49,7 +55,7 @@ Task<Result<void>> BodyWriter::write(Bytes bytes) {
   const std::array<Bytes, 3> chunk = {size.line(), bytes, crlf};
   const auto pieces = is_chunked_ ? std::span<const Bytes>(chunk) : std::span(chunk).subspan(1, 1);
   if (try_send(conn_, pieces)) co_return {};
-  co_return note(co_await send(conn_, pieces, timeout_));
+  co_return note_sent(co_await send(conn_, pieces, timeout_));
 }
 
 Task<Result<void>> BodyWriter::write(File file, std::uint64_t offset, std::uint64_t count) {
@@ -62,7 +68,7 @@ Task<Result<void>> BodyWriter::write(File file, std::uint64_t offset, std::uint6
     });
   }
   if (sent && is_chunked_) sent = conn_.try_write(crlf, SIZE_MAX);
-  co_return note(std::move(sent));
+  co_return note_sent(std::move(sent));
 }
 
 Result<void> BodyWriter::finish() {

@@ -41,6 +41,12 @@ Task<> watch_client(const Conn& conn, Clock::duration heartbeat) {
   conn.abort();
 }
 
+/// A close would give the last events only a few seconds, however steadily the client takes them.
+Task<> produce_and_flush(Task<> work, const Conn& conn) {
+  co_await work;
+  (void)co_await conn.flush();
+}
+
 Task<> then_cancel(Task<> work, Group& group) {
   co_await work;
   group.cancel();
@@ -65,7 +71,7 @@ Buffer encode(const Event& event) {
 
 Task<> detail::tend_event_stream(Conn conn, Task<> work, EventStreamOptions options) {
   (void)co_await with_group([&](Group& group) {
-    group.go(then_cancel(std::move(work), group));
+    group.go(then_cancel(produce_and_flush(std::move(work), conn), group));
     return then_cancel(watch_client(conn, options.heartbeat), group);
   });
   conn.close();

@@ -1,10 +1,12 @@
 #include "http/exchange.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 #include <string>
 #include <utility>
 
 #include <netpark/base/log.hpp>
+#include <netpark/http/url.hpp>
 
 #include "http/date.hpp"
 #include "http/header_lines.hpp"
@@ -27,7 +29,7 @@ int Exchange::accept(Buffer& head) {
   target_ = parsed->target;
   host_ = parsed->host;
   version_ = parsed->version;
-  if (!split_target()) return 400;
+  if (!split_target() || !respell_path()) return 400;
   shape_ = parsed->body;
   body_ = BodyReader(shape_, options_.max_body, options_.body_timeout);
   owes_continue_ = parsed->expects_continue && !body_.is_done();
@@ -53,6 +55,13 @@ bool Exchange::split_target() {
   return !host_.empty() && is_host(host_);
 }
 
+bool Exchange::respell_path() {
+  if (std::ranges::all_of(path_, is_plain_in_path)) return true;
+  respelled_path_ = canonical_path(path_).value_or("");
+  path_ = respelled_path_;
+  return !path_.empty();
+}
+
 void Exchange::invite_body() {
   if (!body_.is_past_limit() && std::exchange(owes_continue_, false)) {
     (void)conn().try_write("HTTP/1.1 100 Continue\r\n\r\n", SIZE_MAX);  // Or else a read fails.
@@ -72,16 +81,20 @@ Task<Result<Buffer>> Exchange::read_body_by(
 void Exchange::note_body_failure(const Error& error) noexcept {
   // A handler's own timeout, or its cancellation, is not the client's fault.
   if (error == Errc::eof || netpark::detail::this_thread.task->cancellation() != Errc()) return;
+  if (body_fault_ != 0) return;
   body_fault_ = 400;
   if (error == Errc::frame_too_large) body_fault_ = 413;
   if (error == Errc::timeout) body_fault_ = 408;
 }
 
-void Exchange::log_throw(const std::exception_ptr& exception) const {
-  // The query is left out, since it may hold a secret.
-  log(LogLevel::error, "the handler of " + std::string(method_) + ' ' + std::string(path_) +
-                           " from " + conn().remote_address().to_string() +
-                           " threw: " + netpark::detail::describe(exception));
+void Exchange::log_throw(const std::exception_ptr& exception) const noexcept {
+  try {
+    // The query is left out, since it may hold a secret.
+    log(LogLevel::error, "the handler of " + std::string(method_) + ' ' + std::string(path_) +
+                             " from " + conn().remote_address().to_string() +
+                             " threw: " + netpark::detail::describe(exception));
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the client is still told.
+  }
 }
 
 bool Exchange::can_skip_body() const noexcept {
@@ -91,6 +104,31 @@ bool Exchange::can_skip_body() const noexcept {
 
 bool Exchange::has_body(const Response& response) const noexcept {
   return status_allows_body(response.status()) && method_ != "HEAD";
+}
+
+bool Exchange::is_streamed(const Response& response) const noexcept {
+  return response.source_ && has_body(response);
+}
+
+/// The response that goes out. `answer` is the handler's, unless that threw.
+Response& Exchange::settle(std::optional<Response>& answer) {
+  if (answer && answer->status() == 101 && !answer->successor_) {
+    log_throw(std::make_exception_ptr(
+        std::logic_error("a response of 101 must come from Response::take_over")));
+    answer.reset();
+  }
+  if (body_fault_ != 0 && (!answer || answer->status() != body_fault_)) {
+    return answer.emplace(Response::plain(body_fault_));
+  }
+  if (!answer) return answer.emplace(Response::plain(500));
+  // The successor would take the body's bytes for its own.
+  if (answer->successor_ && !body_.is_done()) return answer.emplace(Response::plain(400));
+  if (is_streamed(*answer)) {
+    // It may yet read the request, and an invitation would then land inside its own body.
+    invite_body();
+    if (std::exchange(owes_continue_, false)) keeps_alive_ = false;
+  }
+  return *answer;
 }
 
 /// It also decides whether the connection stays.
@@ -103,13 +141,12 @@ ResponseHead Exchange::head_of(Response& response) {
     HeaderLines::remove_connection_fields(fields);
   }
   if (!is_unusual || !fields.get("Date")) head.add(date_line());
-  if (response.status() == 101) {
-    head.add("Connection: Upgrade\r\n");
-    return head;
-  }
+  if (response.status() == 101 || response.status() == 426) head.add("Connection: Upgrade\r\n");
+  if (response.status() == 101) return head;
 
   // A streamed response may yet read the request.
-  if (response.successor_ || serving_.is_stopping() || (!response.source_ && !can_skip_body())) {
+  if (response.successor_ || serving_.is_stopping() ||
+      (!is_streamed(response) && !can_skip_body())) {
     keeps_alive_ = false;
   }
   if (status_allows_body(response.status()) && !response.successor_) {
@@ -138,54 +175,65 @@ std::array<Bytes, 4> Exchange::pieces_of(const ResponseHead& head,
 Task<Exchange::Next> Exchange::run(Buffer head, const Handler& handler) {
   if (const int fault = accept(head); fault != 0) co_return refuse(fault);
 
-  std::optional<Response> response;
-  watch_.begin(body_.is_done());
+  std::optional<Response> answer;
+  Next next = Next::reset;
+  watch_.begin(body_.is_done());  // Nothing may throw until it has ended.
   try {
-    response.emplace(co_await handler(*this));
-    if (response->status() == 101 && !response->successor_) {
-      throw std::logic_error("a response of 101 must come from Response::take_over");
-    }
+    answer.emplace(co_await handler(*this));
   } catch (...) {
     if (body_fault_ == 0) log_throw(std::current_exception());
-    response = Response::plain(500);
   }
-  if (body_fault_ != 0 && response->status() != body_fault_)
-    response = Response::plain(body_fault_);
-  if (response->successor_ && !body_.is_done()) response = Response::plain(400);
-
-  const bool streams = response->source_ && has_body(*response);
-  if (streams) invite_body();  // It may read, and by then this would be too late.
-  const ResponseHead first_lines = head_of(*response);
-  const std::array<Bytes, 4> pieces = pieces_of(first_lines, *response);
-  bool is_whole = try_send(conn(), pieces);
   try {
-    if (!is_whole) is_whole = (co_await send(conn(), pieces, options_.write_timeout)).has_value();
-    if (is_whole && streams) is_whole = co_await stream_body(*response);
+    Response& response = settle(answer);
+    const ResponseHead lines = head_of(response);
+    if (!is_streamed(response) && try_send(conn(), pieces_of(lines, response))) {
+      next = next_after(response);
+    } else {
+      next = co_await send_slowly(lines, response);
+    }
   } catch (...) {
     log_throw(std::current_exception());
-    is_whole = false;
   }
   if (watch_.end()) co_await watch_.join();
 
-  // A close shows that a body is broken, unless it is what ends that body.
-  if (!is_whole)
-    co_return streams && (version_ >= 11 || response->length_) ? Next::close : Next::reset;
-  if (response->successor_ && method_ != "HEAD") {
-    successor_ = std::move(response->successor_);
-    co_return Next::successor;
-  }
-  if (body_.is_done()) co_return keeps_alive_ ? Next::request : Next::close;
-  co_return co_await skip_body();
+  if (next == Next::request && !body_.is_done()) next = co_await skip_body();
+  co_return next;
 }
 
+Task<Exchange::Next> Exchange::send_slowly(const ResponseHead& head, Response& response) {
+  const std::array<Bytes, 4> pieces = pieces_of(head, response);
+  if (!try_send(conn(), pieces)) {
+    if (!co_await send(conn(), pieces, options_.write_timeout)) co_return Next::reset;
+  }
+  if (!is_streamed(response)) co_return next_after(response);
+  if (co_await stream_body(response)) co_return next_after(response);
+  // A close shows that a body is broken, unless it is what ends that body.
+  const bool has_framing = version_ >= 11 || response.length_;
+  co_return (has_framing && check_cancellation()) ? Next::close : Next::reset;
+}
+
+/// False if the body is broken.
 Task<bool> Exchange::stream_body(Response& response) {
   BodyWriter writer(conn(), response.length_, version_ >= 11, options_.write_timeout);
-  const Result<void> produced = co_await response.source_->write_to(writer);
-  co_return produced&& writer.finish();
+  writer.cancel_caller_on_failure();
+  try {
+    if (co_await response.source_->write_to(writer)) co_return writer.finish().has_value();
+  } catch (...) {
+    log_throw(std::current_exception());
+  }
+  co_return false;
+}
+
+Exchange::Next Exchange::next_after(Response& sent) noexcept {
+  if (sent.successor_ && (sent.status() == 101 || method_ != "HEAD")) {
+    successor_ = std::move(sent.successor_);
+    return Next::successor;
+  }
+  if (keeps_alive_ && can_skip_body()) return Next::request;
+  return body_.is_done() ? Next::close : Next::drain_and_close;
 }
 
 Task<Exchange::Next> Exchange::skip_body() {
-  if (!keeps_alive_ || !can_skip_body()) co_return Next::drain_and_close;
   body_.set_limit(UINT64_MAX);
   const Result<Buffer> skipped = co_await body_.read_all(conn());
   co_return skipped ? Next::request : Next::close;

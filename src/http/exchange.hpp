@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <exception>
 #include <memory>
+#include <optional>
+#include <string>
 
 #include <netpark/http/handler.hpp>
 #include <netpark/http/server.hpp>
@@ -45,21 +47,27 @@ class Exchange final : public Request {
   /// 0, or the status that refuses it.
   int accept(Buffer& head);
   bool split_target();
+  bool respell_path();
   void invite_body();
   Task<Result<Buffer>> read_body_by(Task<Result<Buffer>> (BodyReader::*method)(const Conn&));
   void note_body_failure(const Error& error) noexcept;
-  void log_throw(const std::exception_ptr& exception) const;
+  void log_throw(const std::exception_ptr& exception) const noexcept;
 
-  [[nodiscard]] bool can_skip_body() const noexcept;
+  Response& settle(std::optional<Response>& answer);
   ResponseHead head_of(Response& response);
+  [[nodiscard]] bool can_skip_body() const noexcept;
   [[nodiscard]] bool has_body(const Response& response) const noexcept;
+  [[nodiscard]] bool is_streamed(const Response& response) const noexcept;
   [[nodiscard]] std::array<Bytes, 4> pieces_of(const ResponseHead& head,
                                                const Response& response) const noexcept;
+  Task<Next> send_slowly(const ResponseHead& head, Response& response);
   Task<bool> stream_body(Response& response);
+  Next next_after(Response& sent) noexcept;
   Task<Next> skip_body();
 
   Serving& serving_;
   const ServerOptions& options_;
+  std::string respelled_path_;  // Empty if the target has it as it should be.
   BodyReader body_;
   BodyShape shape_;
   ClientWatch watch_;

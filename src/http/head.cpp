@@ -29,8 +29,8 @@ class Parser final : public beast::http::basic_parser<is_request> {
     parser.header_limit(std::numeric_limits<std::uint32_t>::max());
     beast::error_code error;
     parser.put(boost::asio::const_buffer(text.data(), text.size()), error);
-    if (error)
-      return std::unexpected(error == beast::http::error::bad_version ? parser.bad_version() : 400);
+    if (error == beast::http::error::bad_version) return std::unexpected(parser.bad_version());
+    if (error) return std::unexpected(400);
     if (const int fault = parser.conclude(); fault != 0) return std::unexpected(fault);
     return parser.head_;
   }
@@ -43,8 +43,9 @@ class Parser final : public beast::http::basic_parser<is_request> {
   explicit Parser(std::string_view text) noexcept : text_(text) {}
 
   [[nodiscard]] int bad_version() const noexcept {
-    const std::string_view line = text_.substr(0, text_.find(crlf));
-    const std::string_view version = line.substr(line.rfind(' ') + 1);
+    std::string_view version = text_.substr(0, text_.find(crlf));
+    take_item(version, ' ');  // The method.
+    take_item(version, ' ');  // The target.
     return version.size() == 8 && version.starts_with("HTTP/") && version[6] == '.' ? 505 : 400;
   }
 

@@ -40,7 +40,7 @@ std::string Request::param(std::string_view name) const {
     const Segment segment = classify(text);
     const std::string_view matched = segment.kind == Segment::rest ? rest : take_item(rest, '/');
     if (segment.kind != Segment::literal && segment.name == name) {
-      return percent_decode(matched).value_or("");  // The router has refused a bad escape.
+      return percent_decode(matched).value_or("");  // The server has refused a bad escape.
     }
   }
   throw std::invalid_argument("the route has no {" + netpark::detail::escape_controls(name) + '}');

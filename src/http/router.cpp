@@ -101,8 +101,9 @@ Response no_route(const Node& root, std::string_view path) {
   if (methods.empty()) return Response::plain(404);
   if (methods.contains("GET")) methods.insert("HEAD");
   std::string allowed;
-  for (const std::string_view method : methods)
+  for (const std::string_view method : methods) {
     allowed.append(allowed.empty() ? "" : ", ").append(method);
+  }
   return Response::plain(405).with_header("Allow", allowed);
 }
 
@@ -112,7 +113,6 @@ struct Router::Table {
   Task<Response> dispatch(Request& request) const {
     const std::string_view path = request.path();
     if (!path.starts_with('/')) return answer(Response(204));  // `OPTIONS *` is a ping.
-    if (path.contains('%') && !percent_decode(path)) return answer(Response::plain(400));
     const Route* route = nullptr;
     match(root, path, [&route, method = request.method()](const Node& node) {
       route = node.route_for(method);
@@ -144,8 +144,9 @@ Router& Router::route(std::string_view method, std::string_view pattern, Handler
 Router& Router::use(Middleware middleware) {
   table_->middleware.push_back(std::move(middleware));
   Handler chain = [table = table_.get()](Request& request) { return table->dispatch(request); };
-  for (const Middleware& layer : std::views::reverse(table_->middleware))
+  for (const Middleware& layer : std::views::reverse(table_->middleware)) {
     chain = wrap(layer, chain);
+  }
   table_->chain = std::move(chain);
   return *this;
 }

@@ -35,6 +35,12 @@ constexpr bool is_host(std::string_view text) noexcept {
   });
 }
 
+/// Whether a path may have it without an escape.
+constexpr bool is_plain_in_path(char letter) noexcept {
+  return letter == '/' || is_alphanumeric(letter) ||
+         std::string_view("-._~!$&'()*+,;=:@").contains(letter);
+}
+
 /// A tab does not count.
 constexpr bool has_control(std::string_view text) noexcept {
   return std::ranges::any_of(

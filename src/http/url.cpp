@@ -27,20 +27,34 @@ std::string decode_form_text(std::string_view text) {
   return decoded;
 }
 
+void append_escape(std::string& text, char letter) {
+  constexpr std::string_view digits = "0123456789ABCDEF";
+  const auto byte = static_cast<std::uint8_t>(letter);
+  text += {'%', digits[byte / 16], digits[byte % 16]};
+}
+
 }  // namespace
 
 std::string percent_encode(std::string_view text) {
-  constexpr std::string_view digits = "0123456789ABCDEF";
   std::string encoded;
   for (const char letter : text) {
-    if (is_alphanumeric(letter) || std::string_view("-._~").contains(letter)) {
-      encoded += letter;
-    } else {
-      const auto byte = static_cast<std::uint8_t>(letter);
-      encoded += {'%', digits[byte / 16], digits[byte % 16]};
-    }
+    const bool is_plain = is_alphanumeric(letter) || std::string_view("-._~").contains(letter);
+    is_plain ? encoded.push_back(letter) : append_escape(encoded, letter);
   }
   return encoded;
+}
+
+std::optional<std::string> canonical_path(std::string_view path) {
+  std::string canonical;
+  while (!path.empty()) {
+    const std::optional<char> byte = escaped_byte(path);
+    if (!byte && path.front() == '%') return std::nullopt;
+    const char letter = byte.value_or(path.front());
+    const bool is_plain = is_plain_in_path(letter) && byte != '/';
+    is_plain ? canonical.push_back(letter) : append_escape(canonical, letter);
+    path.remove_prefix(byte ? 3 : 1);
+  }
+  return canonical;
 }
 
 std::optional<std::string> percent_decode(std::string_view text) {

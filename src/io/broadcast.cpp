@@ -94,7 +94,7 @@ class Broadcast::Room {
       if (shared.to_start != nullptr) outboxes.add(*shared.to_start);
       if (shared.dropped != 0) seat.member->missed_ += static_cast<std::uint32_t>(shared.dropped);
       if (shared.queued) ++reached;
-      if (shared.queued.refusal == Errc::outbox_full) disconnect_locked(seat, outboxes);
+      if (shared.queued.refusal == Errc::outbox_full) disconnect_locked(seat);
     }
     return reached;
   }
@@ -122,12 +122,11 @@ class Broadcast::Room {
     return encoded;
   }
 
-  void disconnect_locked(const Seat& seat, detail::SpreadDeferral& outboxes) noexcept {
+  void disconnect_locked(const Seat& seat) const noexcept {
     ++seat.member->missed_;
-    if (!options_.farewell.empty()) {
-      const Stream::Shared farewell =
-          seat.stream->share(options_.farewell, this, SIZE_MAX, Stream::Overflow::refuse);
-      if (farewell.to_start != nullptr) outboxes.add(*farewell.to_start);
+    if (const Bytes farewell = options_.farewell; farewell.size() != 0) {
+      // As the last, so that no other task's write gets in between it and the close.
+      (void)seat.stream->enqueue_urgently(detail::Message({&farewell, 1}), true);
     }
     seat.stream->close_for_handle(Stream::Closing::gracefully);
   }

@@ -93,6 +93,9 @@ class Stream : public Endpoint {
   Shared share(const Buffer& message, Parcel::Source source, std::size_t limit,
                Overflow overflow) noexcept;
   [[nodiscard]] std::size_t queued_bytes() noexcept;
+  /// What must be sent before a write that waits for room can go on; 0 once it has. Unlike
+  /// `progress`, it does not change with what the peer sends.
+  [[nodiscard]] std::size_t bytes_ahead_of(const QueuedWrite& write) noexcept;
 
   /// A larger message is copied before the lock is taken, or not at all.
   static constexpr std::size_t largest_copy_under_lock = std::size_t{4} * 1024;

@@ -38,6 +38,22 @@ std::size_t Stream::queued_bytes() noexcept {
   return backlog_locked();
 }
 
+std::size_t Stream::bytes_ahead_of(const QueuedWrite& write) noexcept {
+  const Locked lock(lock_);
+  const WaitQueue& lane = lane_locked(poll::outbound);
+  std::size_t ahead = 0;
+  for (QueuedWait* next = lane.front(); next != nullptr; next = lane.after(*next)) {
+    if (next == &write) return ahead;
+    if (Outbox* outbox = Outbox::from(next)) {
+      ahead += outbox->contents.size() - outbox->sent_so_far();
+    } else if (const auto* other = static_cast<Operation*>(next);
+               other->role() == Role::queued_write) {
+      ahead += other->size;
+    }
+  }
+  return 0;
+}
+
 /// Returns the outbox if it is new and the first of its lane, so that nobody else will start it.
 template <class Fill>
 Outbox* Stream::fill_outbox_locked(Fill fill) {

@@ -67,11 +67,40 @@ class Streams {
 
 thread_local Streams streams;
 
+/// Inflates all of `input`, and says whether that has ended between two blocks.
+std::expected<bool, Errc> inflate_onto(Buffer& message, z_stream& stream, Bytes input,
+                                       std::size_t limit) {
+  set_input(stream, input);
+  for (;;) {
+    if (BufferTail::room(message) == 0) {
+      const std::size_t wanted = 4 * std::max({message.size(), input.size(), std::size_t{64}});
+      BufferTail::move_to_block_of(message, std::min(wanted, limit + 1));
+    }
+    const std::size_t room = BufferTail::room(message);
+    set_output(stream, message.end(), room);
+    const int status = inflate(&stream, Z_SYNC_FLUSH);
+    BufferTail::extend(message, room - stream.avail_out);
+    if (message.size() > limit) return std::unexpected(Errc::frame_too_large);
+    if (status == Z_MEM_ERROR) throw std::bad_alloc();
+    if (status != Z_OK && status != Z_BUF_ERROR && status != Z_STREAM_END) {
+      return std::unexpected(Errc::invalid_frame);
+    }
+    constexpr int at_block_boundary = 128;
+    const bool is_between_blocks =
+        status == Z_STREAM_END || (stream.data_type & at_block_boundary) != 0;
+    // A sender may mark a block as the last, and still go on.
+    if (status == Z_STREAM_END) inflateResetKeep(&stream);
+    const bool may_hold_output = stream.avail_out == 0 && !is_between_blocks;
+    if (stream.avail_in == 0 && !may_hold_output) return is_between_blocks;
+  }
+}
+
 }  // namespace
 
 std::optional<Buffer> compress(Bytes message, std::uint8_t window_bits) {
-  if (message.size() < smallest_worth_compressing || window_bits < smallest_window_bits)
+  if (message.size() < smallest_worth_compressing || window_bits < smallest_window_bits) {
     return std::nullopt;
+  }
   z_stream& stream = streams.fresh_deflater(window_bits);
   Buffer compressed(message.size());
   set_input(stream, message);
@@ -82,34 +111,13 @@ std::optional<Buffer> compress(Bytes message, std::uint8_t window_bits) {
 }
 
 std::expected<Buffer, Errc> decompress(Bytes compressed, std::size_t limit) {
-  z_stream& stream = streams.fresh_inflater();
   Buffer message;
-  bool is_between_blocks = true;
-  for (const Bytes input : {compressed, Bytes(flush_marker)}) {
-    if (input.data() != compressed.data() && is_between_blocks) break;
-    set_input(stream, input);
-    do {
-      if (BufferTail::room(message) == 0) {
-        const std::size_t wanted =
-            4 * std::max({message.size(), compressed.size(), std::size_t{64}});
-        BufferTail::move_to_block_of(message, std::min(wanted, limit + 1));
-      }
-      const std::size_t room = BufferTail::room(message);
-      set_output(stream, message.end(), room);
-      const int status = inflate(&stream, Z_SYNC_FLUSH);
-      BufferTail::extend(message, room - stream.avail_out);
-      if (message.size() > limit) return std::unexpected(Errc::frame_too_large);
-      if (status == Z_MEM_ERROR) throw std::bad_alloc();
-      if (status != Z_OK && status != Z_BUF_ERROR && status != Z_STREAM_END) {
-        return std::unexpected(Errc::invalid_frame);
-      }
-      constexpr int at_block_boundary = 128;
-      is_between_blocks = status == Z_STREAM_END || (stream.data_type & at_block_boundary) != 0;
-      // A sender may mark a block as the last, and still go on.
-      if (status == Z_STREAM_END) inflateResetKeep(&stream);
-    } while (stream.avail_in != 0 || (stream.avail_out == 0 && !is_between_blocks));
-  }
-  if (!is_between_blocks) return std::unexpected(Errc::invalid_frame);  // It was cut short.
+  if (compressed.size() == 0) return message;
+  z_stream& stream = streams.fresh_inflater();
+  std::expected<bool, Errc> is_whole = inflate_onto(message, stream, compressed, limit);
+  if (is_whole == false) is_whole = inflate_onto(message, stream, flush_marker, limit);
+  if (!is_whole.has_value()) return std::unexpected(is_whole.error());
+  if (!*is_whole) return std::unexpected(Errc::invalid_frame);
   message.shrink_to(message.size());
   return message;
 }

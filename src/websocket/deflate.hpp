@@ -17,8 +17,8 @@
 namespace netpark::ws {
 
 inline constexpr std::uint8_t largest_window_bits = 15;
-inline constexpr std::uint8_t smallest_window_bits =
-    9;  // The RFC has 8, but zlib cannot write that.
+/// The RFC has 8, but zlib cannot write that.
+inline constexpr std::uint8_t smallest_window_bits = 9;
 
 /// No value if that would not make it smaller, or if the window is too small.
 std::optional<Buffer> compress(Bytes message, std::uint8_t window_bits);

@@ -49,8 +49,9 @@ inline FrameHeader parse_header(std::string_view bytes) noexcept {
     size += header.length == 126 ? 2 : 8;
     if (bytes.size() < size) return header;
     header.length = 0;
-    for (std::size_t place = 2; place < size; ++place)
+    for (std::size_t place = 2; place < size; ++place) {
       header.length = header.length << 8 | byte(place);
+    }
     header.is_invalid |= header.length >> 63 != 0;
   }
   if (header.is_masked) {

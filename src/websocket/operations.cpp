@@ -104,7 +104,7 @@ const Framing* WriteOperation::framing() const noexcept {
 
 bool WriteOperation::start() noexcept {
   if (QueuedWrite::start()) return true;
-  progress_ = stream_for(*this).progress();
+  bytes_ahead_ = static_cast<std::uint32_t>(stream_for(*this).bytes_ahead_of(*this));
   const Deadline limit = http::deadline_after(Session::of(stream_for(*this)).write_timeout());
   if (!limit.is_never()) arm(task(), limit.time());
   return false;
@@ -112,8 +112,10 @@ bool WriteOperation::start() noexcept {
 
 void WriteOperation::on_expiry() noexcept {
   Session& session = Session::of(stream_for(*this));
-  const std::uint32_t before = std::exchange(progress_, stream_for(*this).progress());
-  if (progress_ != before) return arm_again(Deadline(session.write_timeout()).time());
+  const auto ahead = static_cast<std::uint32_t>(stream_for(*this).bytes_ahead_of(*this));
+  if (std::exchange(bytes_ahead_, ahead) != ahead || ahead == 0) {
+    return arm_again(Deadline(session.write_timeout()).time());
+  }
   session.end(Errc::timeout, abnormal_closure);
   stream_for(*this).close_for_handle(Stream::Closing::by_reset);
 }

@@ -96,8 +96,9 @@ void Session::take(Stream& stream, Piece& piece, Buffer& bytes) noexcept {
   has_heard_.store(true, std::memory_order_relaxed);
   try {
     if (piece.opcode < Opcode::close) {
-      if (!piece.is_whole && !decoder_.gather(piece, bytes))
+      if (!piece.is_whole && !decoder_.gather(piece, bytes)) {
         end(Errc::invalid_frame, invalid_payload);
+      }
       return;
     }
     apply_mask(bytes, piece.mask);
@@ -206,8 +207,7 @@ void Session::check_peer(Stream& stream) noexcept {
   }
   try {
     if (!is_dead) return send_control(stream, Opcode::ping, {});
-  } catch (
-      const std::exception&) {  // NOLINT(bugprone-empty-catch): it cannot be asked, so it goes.
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): unasked, it has to go.
   }
   end(Errc::timeout, abnormal_closure);
   stream.close_for_handle(Stream::Closing::by_reset);

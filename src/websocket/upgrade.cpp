@@ -5,6 +5,7 @@
 
 #include <netpark/runtime/cancellation.hpp>
 
+#include "http/patience.hpp"
 #include "http/syntax.hpp"
 #include "websocket/crypto.hpp"
 #include "websocket/deflate.hpp"
@@ -36,8 +37,8 @@ bool may_connect(const http::Request& request, const UpgradeOptions& options) {
     if (!equals_ignoring_case(header.name, "Origin")) return true;
     return is_own_origin(header.value, request.host()) ||
            std::ranges::any_of(options.allowed_origins, [&header](std::string_view allowed) {
-             if (allowed.ends_with('/'))
-               allowed.remove_suffix(1);  // As it is copied from a browser.
+             // It has one when it is copied from a browser.
+             if (allowed.ends_with('/')) allowed.remove_suffix(1);
              return allowed == "*" || equals_ignoring_case(allowed, header.value);
            });
   });
@@ -75,8 +76,9 @@ std::expected<Acceptance, Response> negotiate(const http::Request& request,
     return refusal(
         426, "This is a WebSocket. A proxy must pass on Upgrade and Connection, in HTTP/1.1.\n");
   }
-  if (headers.get("Sec-WebSocket-Version") != "13")
+  if (headers.get("Sec-WebSocket-Version") != "13") {
     return refusal(426, "Only WebSocket version 13 is spoken.\n");
+  }
   const std::string_view key = headers.get("Sec-WebSocket-Key").value_or("");
   if (!is_key(key)) return refusal(400, "Sec-WebSocket-Key is missing or malformed.\n");
   if (!may_connect(request, options)) return refusal(403, "This Origin is not allowed.\n");
@@ -103,6 +105,12 @@ WebSocket open_as_server(const Conn& conn, const Agreement& agreement) {
 }
 
 Task<> end_session(WebSocket socket, std::exception_ptr thrown) {
+  // A close would give the last messages only a few seconds, however steadily the peer takes them.
+  if (const Conn& conn = socket.conn(); conn.queued_bytes() != 0) {
+    const Session& session = Session::of(*netpark::detail::stream_of(conn));
+    const Result<void> flushed = co_await http::send(conn, {}, session.write_timeout());
+    if (!flushed && flushed.error() == Errc::timeout && check_cancellation()) conn.abort();
+  }
   if (!check_cancellation()) {
     (void)co_await shielded(time_to_go_away, socket.close(going_away));
   } else {

@@ -47,8 +47,9 @@ Result<void> WebSocket::try_write(Type type, Bytes bytes, std::size_t limit) con
   }
   const Session* session = session_of(conn_);
   if (session != nullptr && bytes.size() <= largest_frame) {
-    if (const auto frame = session->encode_unless_plain(type, bytes))
+    if (const auto frame = session->encode_unless_plain(type, bytes)) {
       return conn_.try_write(*frame, limit);
+    }
   }
   return conn_.try_write_frame(plain_frames(type), bytes, limit);
 }

@@ -8,6 +8,7 @@
 #include <netpark/io/conn.hpp>
 #include <netpark/io/file.hpp>
 #include <netpark/runtime/clock.hpp>
+#include <netpark/runtime/detail/task_record.hpp>
 #include <netpark/runtime/task.hpp>
 
 namespace netpark::http {
@@ -30,18 +31,23 @@ class BodyWriter {
   /// The same, without a copy where the system allows.
   Task<Result<void>> write(File file, std::uint64_t offset, std::uint64_t count);
 
-  /// For whoever made it. Fails with `unexpected_eof` short of the length that was announced.
+  // For whoever made it.
+
+  /// From now on, a failure to send also cancels the calling task.
+  void cancel_caller_on_failure() noexcept;
+  /// Fails with `unexpected_eof` short of the length that was announced.
   Result<void> finish();
 
  private:
   Result<void> account_for(std::uint64_t count);
-  Result<void> note(Result<void> outcome);
+  Result<void> note_sent(Result<void> outcome);
 
   const Conn& conn_;
   std::optional<std::uint64_t> left_;
   bool is_chunked_;
   Clock::duration timeout_;
   std::optional<Error> failure_;
+  netpark::detail::TaskRecord* to_cancel_ = nullptr;
 };
 
 }  // namespace netpark::http

@@ -26,8 +26,9 @@ class Request {
   [[nodiscard]] std::string_view method() const noexcept { return method_; }
   /// As it was sent: `/search?q=a%20b`.
   [[nodiscard]] std::string_view target() const noexcept { return target_; }
-  /// The target's two parts, not decoded.
+  /// As `canonical_path` spells it, so that middleware and the router cannot read it in two ways.
   [[nodiscard]] std::string_view path() const noexcept { return path_; }
+  /// Not decoded.
   [[nodiscard]] std::string_view query_string() const noexcept;
   /// 10 for HTTP/1.0, and 11 for HTTP/1.1.
   [[nodiscard]] int version() const noexcept { return version_; }
@@ -41,8 +42,8 @@ class Request {
   [[nodiscard]] std::optional<std::string_view> cookie(std::string_view name) const noexcept;
   /// The first value of that name in the query, decoded.
   [[nodiscard]] std::optional<std::string> query(std::string_view name) const;
-  /// What `{name}` or `{name...}` matched in the route's pattern, decoded. Throws
-  /// `std::invalid_argument` if the pattern has no such name.
+  /// What `{name}` or `{name...}` matched in the route's pattern, decoded: it may be any bytes,
+  /// such as `../`. Throws `std::invalid_argument` if the pattern has no such name.
   [[nodiscard]] std::string param(std::string_view name) const;
 
   /// For its addresses and `tls::info`. Do not read or write it.

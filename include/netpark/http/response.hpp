@@ -92,7 +92,8 @@ class [[nodiscard]] Response {
 
   /// After the head, `start(conn, serving)` gives the task that has the connection from then on.
   /// `start` and the request are gone before that task runs, and no HTTP timeout applies to it.
-  /// It is cancelled as soon as the server stops, unless it calls `serving.claim_grace()`.
+  /// It is cancelled as soon as the server stops, unless it calls `serving.claim_grace()`. If the
+  /// request has a body that is unread, the answer is 400 instead.
   template <std::invocable<const Conn&, Serving&> Start>
   static Response take_over(int status, Start start) {
     struct Starter final : Successor {

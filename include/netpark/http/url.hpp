@@ -12,6 +12,10 @@ namespace netpark::http {
 /// No value if a `%` is not followed by two hexadecimal digits.
 [[nodiscard]] std::optional<std::string> percent_decode(std::string_view text);
 
+/// The one spelling of a path, in which only what needs an escape has one: `/%61%2fb` gives
+/// `/a%2Fb`. It does not resolve `..`. No value where `percent_decode` has none.
+[[nodiscard]] std::optional<std::string> canonical_path(std::string_view path);
+
 /// The first value for `name` in a query or a form, `a=1&b=x+y`, decoded. As in a browser, a `%`
 /// that is no escape stands for itself.
 [[nodiscard]] std::optional<std::string> form_value(std::string_view form, std::string_view name);

@@ -55,7 +55,7 @@ class [[nodiscard]] WriteOperation final : private netpark::detail::Timer,
 
   Type type_;
   bool is_encoded_ = false;
-  std::uint32_t progress_ = 0;
+  std::uint32_t bytes_ahead_ = 0;  // When the timer was set. It may wrap.
 };
 
 }  // namespace netpark::ws
