@@ -14,6 +14,7 @@ option(NETPARK_BUILD_CLI "Build the netpark command" ${PROJECT_IS_TOP_LEVEL})
 option(NETPARK_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(NETPARK_BUILD_BENCHMARKS "Define the bench target" ${PROJECT_IS_TOP_LEVEL})
 option(NETPARK_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(NETPARK_FUZZ "Link the fuzz targets with libFuzzer; it takes Clang" OFF)
 option(NETPARK_INSTALL "Define the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(NETPARK_WARNINGS_AS_ERRORS "Fail on a warning in netpark's own code" OFF)
 

@@ -7,7 +7,7 @@ PYTHON ?= /usr/bin/python3
 
 BUILD = cmake --build --preset $(PRESET) --parallel $(JOBS)
 
-.PHONY: build run test bench bench-models format clean configure
+.PHONY: build run test bench bench-models fuzz format clean configure
 
 build: configure
 	$(BUILD) --target netpark-cli examples/all bench/all
@@ -30,6 +30,16 @@ bench-models: configure
 	@scripts/install-deps python3-matplotlib
 	$(BUILD) --target netpark-cli models-echo
 	$(PYTHON) bench/models $(BENCH_ARGS)
+
+FUZZ_SECONDS ?= 30
+fuzz: override PRESET = fuzz
+fuzz: configure
+	$(BUILD) --target fuzzers
+	for fuzzer in build/fuzz/fuzzers/*; do \
+	  corpus=build/fuzz/corpus/$${fuzzer##*/}; mkdir -p $$corpus; \
+	  $$fuzzer -max_total_time=$(FUZZ_SECONDS) -dict=tests/fuzz/words.dict \
+	    -artifact_prefix=build/fuzz/ $$corpus || exit; \
+	done
 
 format:
 	scripts/list-sources | xargs clang-format-19 -i

@@ -1,0 +1,67 @@
+// Decoding undoes encoding, and a route's parameters get exactly what the path has.
+
+#include <algorithm>
+#include <optional>
+#include <string>
+
+#include <netpark/http/router.hpp>
+#include <netpark/http/url.hpp>
+
+#include "fuzz/target.hpp"
+#include "http/exchange.hpp"
+#include "http/split_input.hpp"
+#include "http/syntax.hpp"
+
+namespace netpark::fuzz {
+namespace {
+
+using http::Request;
+
+/// Each route puts its path together again.
+std::optional<std::string> path_as_routed(std::string_view target) {
+  struct Unserved final : Serving {};
+  std::optional<std::string> routed;
+  http::Router routes;
+  const auto add = [&](const char* pattern, const char* start, const char* name) {
+    routes.get(pattern, [&routed, start, name](Request& request) -> Task<http::Response> {
+      routed = start + request.param(name);
+      // An upgrade is the one answer that asks nothing of a server.
+      co_return http::Response::take_over(
+          101, [](const Conn& conn, Serving& /*unused*/) { return test::feed(conn, {}); });
+    });
+  };
+  add("/a/{one}", "/a/", "one");
+  add("/a/b/{rest...}", "/a/b/", "rest");
+  add("/{all...}", "/", "all");
+
+  const Conn conn;
+  const http::ServerOptions options;
+  const http::Handler handler = routes;
+  Unserved serving;
+  const auto exchange = [&]() -> Task<> {
+    const std::string head = "GET " + std::string(target) + " HTTP/1.0\r\n\r\n";
+    http::Exchange one(conn, serving, options);
+    (void)co_await one.run(Buffer::copy_of(head), handler);
+  };
+  test::in_virtual_time(exchange());
+  return routed;
+}
+
+}  // namespace
+
+void check(std::string_view input) {
+  const std::string encoded = http::percent_encode(input);
+  require(http::percent_decode(encoded) == input);
+  require(http::form_value("=&x" + encoded + '=' + encoded, 'x' + std::string(input)) == input);
+
+  const std::string path = '/' + std::string(input);
+  const std::optional<std::string> canonical = http::canonical_path(path);
+  require(canonical.has_value() == http::percent_decode(path).has_value());
+  if (!canonical) return;
+  require(http::canonical_path(*canonical) == canonical);
+  require(std::ranges::count(*canonical, '/') == std::ranges::count(path, '/'));
+  const bool can_be_sent = !http::has_control(path) && path.find_first_of(" \t?") == path.npos;
+  require(path_as_routed(can_be_sent ? path : *canonical) == http::percent_decode(path));
+}
+
+}  // namespace netpark::fuzz
