@@ -1,0 +1,40 @@
+# Programs that people really use, against netpark's server.
+
+if(NOT TARGET netpark::http OR NOT UNIX OR CMAKE_CROSSCOMPILING)
+  return()
+endif()
+
+netpark_add_test(clients test_server.cpp ${command_sources})
+target_link_libraries(clients_test PRIVATE netpark-tls-test-support netpark::http)
+target_compile_definitions(clients_test PRIVATE NETPARK_CLIENTS_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+
+find_program(NETPARK_CURL curl)
+find_program(NETPARK_NODE NAMES node nodejs)
+find_program(NETPARK_CHROMIUM NAMES google-chrome chromium chromium-browser)
+find_path(NETPARK_NODE_MODULES ws/package.json
+  PATHS ENV NODE_PATH /usr/share/nodejs /usr/local/lib/node_modules)
+
+
+# `source` sees each variable that follows as a macro, and is left out unless all have been found.
+function(needs source what debian_packages)
+  foreach(variable IN LISTS ARGN)
+    if(NOT ${variable})
+      netpark_leave_out(tests/clients/${source} "${what}" "${debian_packages}")
+      set_property(SOURCE ${source} PROPERTY HEADER_FILE_ONLY ON)
+      return()
+    endif()
+    set_property(SOURCE ${source} APPEND PROPERTY COMPILE_DEFINITIONS ${variable}="${${variable}}")
+  endforeach()
+endfunction()
+
+needs(curl_test.cpp curl curl NETPARK_CURL)
+needs(node_ws_test.cpp "Node.js and its ws" node-ws NETPARK_NODE NETPARK_NODE_MODULES)
+needs(chromium_test.cpp Chromium chromium NETPARK_CHROMIUM)
+
+if(TARGET bench-server)
+  add_dependencies(clients_test bench-server)
+  set_property(SOURCE bench_server_test.cpp
+    PROPERTY COMPILE_DEFINITIONS NETPARK_BENCH_SERVER="$<TARGET_FILE:bench-server>")
+else()
+  set_property(SOURCE bench_server_test.cpp PROPERTY HEADER_FILE_ONLY ON)
+endif()
