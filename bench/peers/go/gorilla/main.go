@@ -92,7 +92,8 @@ func (r *room) attend(conn *websocket.Conn) {
 
 // upgrading returns from the handler at once, so that net/http can free the request.
 func upgrading(converse func(*websocket.Conn)) http.HandlerFunc {
-	var upgrader websocket.Upgrader
+	// With these, a connection keeps none of net/http's buffers, and no write buffer while idle.
+	upgrader := websocket.Upgrader{ReadBufferSize: 4096, WriteBufferPool: &sync.Pool{}}
 	return func(response http.ResponseWriter, request *http.Request) {
 		if conn, err := upgrader.Upgrade(response, request, nil); err == nil {
 			go converse(conn)
