@@ -38,7 +38,7 @@ fuzz: configure
 	for fuzzer in build/fuzz/fuzzers/*; do \
 	  corpus=build/fuzz/corpus/$${fuzzer##*/}; mkdir -p $$corpus; \
 	  $$fuzzer -max_total_time=$(FUZZ_SECONDS) -dict=tests/fuzz/words.dict \
-	    -artifact_prefix=build/fuzz/ $$corpus || exit; \
+	    -len_control=0 -max_len=1000 -artifact_prefix=build/fuzz/ $$corpus || exit; \
 	done
 
 format:

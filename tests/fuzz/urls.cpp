@@ -34,13 +34,13 @@ std::optional<std::string> path_as_routed(std::string_view target) {
   add("/a/b/{rest...}", "/a/b/", "rest");
   add("/{all...}", "/", "all");
 
-  const Conn conn;
   const http::ServerOptions options;
   const http::Handler handler = routes;
   Unserved serving;
   const auto exchange = [&]() -> Task<> {
     const std::string head = "GET " + std::string(target) + " HTTP/1.0\r\n\r\n";
-    http::Exchange one(conn, serving, options);
+    const std::pair<Conn, Conn> ends = pipe();
+    http::Exchange one(ends.first, serving, options);
     (void)co_await one.run(Buffer::copy_of(head), handler);
   };
   test::in_virtual_time(exchange());
