@@ -11,8 +11,8 @@ Result<void> detail::DatagramSend::await_resume() const {
   std::unexpected<Error> failed = failure();
   const std::span<const OutgoingDatagram> unsent = datagrams().subspan(transferred);
   if (unsent.empty() || unsent.front().to.family() == Address::Family::none) return failed;
-  return std::unexpected(
-      Error(failed.error().code(), name_of(waits_for()), unsent.front().to, transferred));
+  const Address& to = unsent.front().to;
+  return std::unexpected(Error(failed.error().code(), name_of(waits_for()), to, transferred));
 }
 
 Result<Datagram> ReceiveDatagramOperation::await_resume() {

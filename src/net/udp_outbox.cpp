@@ -96,7 +96,8 @@ sys::Outcome<std::size_t> UdpOutbox::send_locked(std::span<const OutgoingDatagra
 }
 
 void UdpOutbox::fail_first_locked(std::errc cause) noexcept {
-  const Failure failure{cause, held_.front().to};
+  const Address& to = held_.front().to;
+  const Failure failure{cause, to};
   if (!failure_) failure_ = failure;
   if (!failure_to_log_) failure_to_log_ = failure;
   held_.erase(held_.begin());
