@@ -36,7 +36,7 @@ class SocketFile {
   static Outcome<SocketFile> bind(Handle socket, const Address& address);
 
   SocketFile(SocketFile&& other) noexcept
-      : path_(std::exchange(other.path_, {})), identity_(other.identity_) {}
+      : path_(std::exchange(other.path_, {})), identity_(std::move(other.identity_)) {}
   SocketFile& operator=(SocketFile&&) = delete;
   ~SocketFile() { remove(); }
 

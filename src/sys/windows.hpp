@@ -15,6 +15,7 @@
 #include <afunix.h>
 // clang-format on
 
+#include <bit>
 #include <chrono>
 #include <cstddef>
 #include <memory>
@@ -45,8 +46,7 @@ inline HANDLE as_object(SOCKET socket) noexcept {
 /// Null if the system has no such function.
 template <class Function>
 Function* find_function(const wchar_t* library, const char* name) noexcept {
-  return reinterpret_cast<Function*>(
-      reinterpret_cast<void*>(::GetProcAddress(::GetModuleHandleW(library), name)));
+  return std::bit_cast<Function*>(::GetProcAddress(::GetModuleHandleW(library), name));
 }
 
 bool is_wine() noexcept;

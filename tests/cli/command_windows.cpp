@@ -1,4 +1,4 @@
-#include <array>
+#include <bit>
 #include <csignal>
 #include <cstddef>
 #include <stdexcept>
@@ -100,9 +100,8 @@ bool Command::read_byte(Stream stream, char& byte) {
 // A console delivers an event by starting a thread at CtrlRoutine, and so does this. Generating a
 // real event would need a console, and would reach every other process on it.
 void Command::send_signal(int number) const {
-  const FARPROC routine = ::GetProcAddress(::GetModuleHandleW(L"kernelbase.dll"), "CtrlRoutine");
-  const auto start = reinterpret_cast<LPTHREAD_START_ROUTINE>(reinterpret_cast<void*>(routine));
-  auto* event = reinterpret_cast<void*>(std::uintptr_t{console_event_for(number)});
+  auto* start = sys::find_function<DWORD WINAPI(void*)>(L"kernelbase.dll", "CtrlRoutine");
+  auto* event = std::bit_cast<void*>(std::uintptr_t{console_event_for(number)});
   sys::own_or_throw(
       ::CreateRemoteThread(process_->handle.get(), nullptr, 0, start, event, 0, nullptr),
       "CreateRemoteThread");

@@ -17,9 +17,10 @@ namespace {
 using cli::test::Socket;
 using testing::HasSubstr;
 
-// ThreadSanitizer needs most of a megabyte for each fiber.
-#ifdef NETPARK_THREAD_SANITIZER
-constexpr std::size_t crowd = 200;
+#if defined(NETPARK_THREAD_SANITIZER)
+constexpr std::size_t crowd = 200;  // It needs most of a megabyte for each fiber.
+#elif defined(_WIN32)
+constexpr std::size_t crowd = 1000;  // Wine's one server holds both ends of every connection.
 #else
 constexpr std::size_t crowd = 10'000;
 #endif
