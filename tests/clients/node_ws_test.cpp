@@ -11,9 +11,10 @@ namespace {
 class NodeWs : public TestServer {
  protected:
   void play(const std::string& scenario) {
+    const std::string script = NETPARK_CLIENTS_DIR "/node_ws.js";
+    const std::string library = NETPARK_NODE_MODULES "/ws";
     const cli::test::Outcome outcome =
-        cli::test::run_command({NETPARK_NODE, NETPARK_CLIENTS_DIR "/node_ws.js",
-                                NETPARK_NODE_MODULES "/ws", address, scenario});
+        cli::test::run_command({NETPARK_NODE, script, library, address, scenario});
     EXPECT_EQ(outcome.output, "passed\n") << outcome.errors;
   }
 };

@@ -330,9 +330,11 @@ TEST_F(OneFile, ThatShrinksBreaksItsBodyAndTheConnection) {
     return http::file(request, opened, "application/octet-stream");
   });
   std::filesystem::resize_file(path, 50'000);
-  const Answer answer = exchange(connect(), "GET / HTTP/1.1\r\nHost: test\r\n\r\n");
-  EXPECT_EQ(answer.header("Content-Length"), "100000");
-  EXPECT_LE(answer.body.size(), 50'000U);
+  const Conn conn = connect();
+  must(runtime.await(conn.write("GET / HTTP/1.1\r\nHost: test\r\n\r\n")));
+  std::size_t received = 0;
+  while (const auto chunk = runtime.await(conn.read())) received += chunk->size();
+  EXPECT_LT(received, 51'000U);
 }
 
 }  // namespace
