@@ -171,7 +171,7 @@ class Kqueue final : public Poller {
 
   void remove_locked(std::intptr_t socket) noexcept {
     unqueue_locked(socket);
-    apply(changes_for(socket, 0, Interest::none));
+    (void)apply(changes_for(socket, 0, Interest::none));
   }
 
   void report_refusal_locked(const Kevent& answer) {
