@@ -16,6 +16,7 @@ endif()
 set(test_timeout_seconds 60)
 if(CMAKE_CROSSCOMPILING_EMULATOR MATCHES wine)
   include(beyond_wine.cmake)
+  set(test_timeout_seconds 180)  # Every socket call is a round trip to Wine's server.
 endif()
 
 netpark_find_sources(support_sources support/*.cpp support/*.hpp)
