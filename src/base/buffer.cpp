@@ -1,11 +1,12 @@
 #include <netpark/base/buffer.hpp>
 
-#include <algorithm>
 #include <stdexcept>
 
 #include <netpark/base/detail/pool.hpp>
 
+#include "base/copy.hpp"
 #include "base/sanitizer.hpp"
+#include "base/small_buffer.hpp"
 
 namespace netpark {
 namespace {
@@ -18,6 +19,13 @@ constexpr std::size_t size_limit = std::size_t{1} << 31;
 
 Buffer::Buffer(std::size_t size) {
   if (size == 0) return;
+  if (size > detail::SmallBuffer::largest ||
+      detail::SmallBuffer::try_fill(*this, size) == nullptr) {
+    allocate(size);
+  }
+}
+
+[[gnu::noinline]] void Buffer::allocate(std::size_t size) {
   if (size >= size_limit) throw std::length_error("netpark::Buffer must be smaller than 2 GiB");
   std::size_t block_size = sizeof(Block) + size;
   void* memory = nullptr;
@@ -35,7 +43,7 @@ Buffer::Buffer(std::size_t size) {
 
 Buffer Buffer::copy_of(Bytes bytes) {
   Buffer buffer(bytes.size());
-  std::copy_n(bytes.data(), bytes.size(), buffer.data());
+  detail::copy_bytes(buffer.data(), bytes.data(), bytes.size());
   return buffer;
 }
 
@@ -44,8 +52,19 @@ void Buffer::shrink_to(std::size_t count) {
   if (block_ != nullptr && sizeof(Block) + count < block_->size / 2) *this = copy_of(*this);
 }
 
+// Loading the count acquires what the other owners released when they let go: their last use of the
+// bytes.
 void Buffer::release() noexcept {
-  // Acquires what the other owners released when they let go: their last use of the bytes.
+  const std::size_t block_size = block_->size;
+  if (block_size > pool::largest_linear_size ||
+      block_->owners.load(std::memory_order_acquire) != 1) {
+    return release_slowly();
+  }
+  detail::poison(block_ + 1, block_size - sizeof(Block));
+  pool::deallocate_to(pool::object_classes + pool::class_of(block_size), block_);
+}
+
+[[gnu::noinline]] void Buffer::release_slowly() noexcept {
   if (block_->owners.load(std::memory_order_acquire) != 1 &&
       block_->owners.fetch_sub(1, std::memory_order_acq_rel) != 1) {
     return;

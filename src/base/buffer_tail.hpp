@@ -15,6 +15,11 @@ struct BufferTail {
     return buffer.block_ != nullptr ? buffer.capacity() - buffer.offset_ - buffer.size_ : 0;
   }
 
+  /// For a buffer that has a block.
+  [[nodiscard]] static std::byte* end_of(Buffer& buffer) noexcept {
+    return reinterpret_cast<std::byte*>(buffer.block_ + 1) + buffer.offset_ + buffer.size_;
+  }
+
   /// `count` is at most `room`.
   static void extend(Buffer& buffer, std::size_t count) noexcept {
     buffer.size_ += static_cast<std::uint32_t>(count);

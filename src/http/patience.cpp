@@ -23,8 +23,10 @@ std::vector<Bytes> without_first(std::span<const Bytes> pieces, std::uint64_t co
 
 bool try_send(const Conn& conn, std::span<const Bytes> pieces) noexcept {
   const netpark::detail::Message message(pieces);
-  return message.size() <= largest_queued_message &&
-         netpark::detail::stream_of(conn)->enqueue(message, outbox_limit);
+  netpark::detail::Stream& stream = *netpark::detail::stream_of(conn);
+  return stream.try_append(message.size(), [&message](std::byte* place) {
+    message.copy_to(place);
+  }) || (message.size() <= largest_queued_message && stream.enqueue(message, outbox_limit));
 }
 
 Task<Result<void>> send(const Conn& conn, std::span<const Bytes> pieces, Clock::duration timeout) {

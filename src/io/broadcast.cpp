@@ -167,9 +167,11 @@ std::size_t Broadcast::publish(std::span<const Bytes> pieces, const Member* exce
 Result<std::size_t> Broadcast::publish_frame(const Framing& framing, Bytes payload,
                                              const Member* except) const {
   using Outcome = Result<std::size_t>;
-  return detail::with_frame(
+  return detail::with_envelope(
       framing, payload,
-      [&](const Message& frame) { return Outcome(room_->publish(frame, except)); },
+      [&](const Framing::Envelope& envelope) {
+        return Outcome(publish(detail::pieces_of(envelope, payload), except));
+      },
       [](Errc why) { return Outcome(std::unexpected(Error(why, "publish"))); });
 }
 

@@ -59,9 +59,11 @@ Result<void> Conn::try_write(std::span<const Bytes> pieces, std::size_t limit) c
 }
 
 Result<void> Conn::try_write_frame(const Framing& framing, Bytes payload, std::size_t limit) const {
-  return detail::with_frame(
+  return detail::with_envelope(
       framing, payload,
-      [&](const detail::Message& frame) { return try_enqueue(stream_of(*this), frame, limit); },
+      [&](const Framing::Envelope& envelope) {
+        return try_write(detail::pieces_of(envelope, payload), limit);
+      },
       [this](Errc why) {
         return Result<void>(std::unexpected(Error(why, "write", remote_address())));
       });

@@ -13,16 +13,24 @@ void EndpointHandle::release() noexcept { endpoint_->drop_handle(); }
 
 EndpointOperation::EndpointOperation(Endpoint* endpoint, WaitKind waiting, Kind what,
                                      const void* where, std::size_t count) noexcept
-    : IoWait(waiting, what, where, count), endpoint_(endpoint) {
-  if (endpoint_ != nullptr) endpoint_->add_reference();
+    : EndpointOperation(Role::direct, endpoint, waiting, what, where, count) {
+  keep_endpoint();
 }
 
 EndpointOperation::EndpointOperation(EndpointOperation&& other) noexcept
-    : IoWait(static_cast<IoWait&&>(other)), endpoint_(std::exchange(other.endpoint_, nullptr)) {}
+    : IoWait(static_cast<IoWait&&>(other)), endpoint_(std::exchange(other.endpoint_, nullptr)) {
+  role_ = other.role_;
+  keeps_endpoint_ = std::exchange(other.keeps_endpoint_, false);
+  keep_endpoint();
+}
 
-EndpointOperation::~EndpointOperation() {
+void EndpointOperation::keep_endpoint() noexcept {
+  if (endpoint_ != nullptr && !std::exchange(keeps_endpoint_, true)) endpoint_->add_reference();
+}
+
+void EndpointOperation::let_go() noexcept {
   delete timer_;
-  if (endpoint_ != nullptr) endpoint_->drop_reference();
+  endpoint_->drop_reference();
 }
 
 bool EndpointOperation::start() noexcept {
@@ -31,6 +39,7 @@ bool EndpointOperation::start() noexcept {
     set_interruption(Errc::closed);
     return true;
   }
+  keep_endpoint();
   if (in_select() && kind < Kind::peek) after_peek = std::exchange(kind, Kind::peek);
   return endpoint_->submit(*this);
 }
@@ -40,10 +49,6 @@ void EndpointOperation::cancel(Errc reason) noexcept {
 }
 
 void EndpointOperation::on_io_finished() noexcept { endpoint_->on_finished(*this); }
-
-Result<void> EndpointOperation::io_outcome() const {
-  return succeeded() ? Result<void>() : failure();
-}
 
 std::unexpected<Error> EndpointOperation::failure() const {
   if (interrupted()) return failure(report_interruption());

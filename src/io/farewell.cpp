@@ -15,12 +15,11 @@ constexpr std::chrono::seconds time_limit{5};
 class [[nodiscard]] Farewell final : public EndpointOperation {
  public:
   explicit Farewell(Endpoint& closed) noexcept
-      : EndpointOperation(&closed, WaitKind::write, Kind::send) {}
+      : EndpointOperation(Role::farewell, &closed, WaitKind::write, Kind::send) {
+    keep_endpoint();
+  }
 
   Result<void> await_resume() const { return io_outcome(); }
-
- private:
-  [[nodiscard]] Role role() const noexcept override { return Role::farewell; }
 };
 
 Task<> drain_outbox(Farewell farewell) {

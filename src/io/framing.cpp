@@ -1,5 +1,6 @@
 #include <netpark/io/framing.hpp>
 
+#include <cstring>
 #include <functional>
 #include <stdexcept>
 
@@ -8,12 +9,20 @@ namespace {
 
 constexpr auto npos = std::string_view::npos;
 
-std::size_t locate(std::string_view bytes, std::string_view delimiter, std::size_t from) noexcept {
-  return delimiter.size() == 1 ? bytes.find(delimiter.front(), from) : bytes.find(delimiter, from);
+/// A single byte is the usual delimiter, and its search is kept apart from the general one.
+[[gnu::noinline]] std::size_t locate_long(std::string_view bytes, std::string_view delimiter,
+                                          std::size_t from) noexcept {
+  return bytes.find(delimiter, from);
+}
+
+[[gnu::always_inline]] inline std::size_t locate(std::string_view bytes, std::string_view delimiter,
+                                                 std::size_t from) noexcept {
+  return delimiter.size() == 1 ? bytes.find(delimiter.front(), from)
+                               : locate_long(bytes, delimiter, from);
 }
 
 /// Whether the payload's last bytes, with the delimiter's first, would make a delimiter.
-bool runs_into(std::string_view payload, std::string_view delimiter) noexcept {
+[[gnu::noinline]] bool runs_into(std::string_view payload, std::string_view delimiter) noexcept {
   for (std::size_t shared = 1; shared < delimiter.size(); ++shared) {
     if (payload.ends_with(delimiter.substr(0, shared)) &&
         delimiter.starts_with(delimiter.substr(shared))) {
@@ -21,6 +30,14 @@ bool runs_into(std::string_view payload, std::string_view delimiter) noexcept {
     }
   }
   return false;
+}
+
+/// Calls `use` with an unsigned integer that is `width` bytes wide.
+template <class Use>
+auto with_integer_of(std::size_t width, Use use) noexcept {
+  if (width == 4) return use(std::uint32_t{});
+  if (width == 2) return use(std::uint16_t{});
+  return width == 1 ? use(std::uint8_t{}) : use(std::uint64_t{});
 }
 
 std::size_t limit_for(std::size_t width, std::size_t limit) {
@@ -52,7 +69,8 @@ Framing::Scan Delimited::scan(std::string_view bytes, std::uint64_t progress) co
 }
 
 std::expected<Framing::Envelope, Errc> Delimited::wrap(Bytes payload) const noexcept {
-  if (locate(payload.view(), delimiter_, 0) != npos || runs_into(payload.view(), delimiter_)) {
+  if (locate(payload.view(), delimiter_, 0) != npos ||
+      (delimiter_.size() > 1 && runs_into(payload.view(), delimiter_))) {
     return std::unexpected(Errc::invalid_frame);
   }
   return Envelope{.suffix = delimiter_};
@@ -65,27 +83,27 @@ std::size_t Delimited::progress_key() const noexcept {
 LengthPrefixed::LengthPrefixed(std::size_t width, std::size_t limit, std::endian order)
     : Framing(limit_for(width, limit)),
       width_(static_cast<std::uint8_t>(width)),
-      is_big_endian_(order == std::endian::big) {}
+      is_native_(order == std::endian::native) {}
 
 Framing::Scan LengthPrefixed::scan(std::string_view bytes,
                                    std::uint64_t /*progress*/) const noexcept {
   if (bytes.size() < width_) return Scan::more();
-  std::uint64_t length = 0;
-  for (std::size_t place = 0; place < width_; ++place) {
-    length =
-        length << 8 | static_cast<std::uint8_t>(bytes[is_big_endian_ ? place : width_ - 1 - place]);
-  }
+  const std::uint64_t length =
+      with_integer_of(width_, [&]<class Integer>(Integer number) -> std::uint64_t {
+        std::memcpy(&number, bytes.data(), sizeof(number));
+        return is_native_ ? number : std::byteswap(number);
+      });
   if (length > limit()) return Scan::refuse(Errc::frame_too_large);
   return Scan::frame(width_, static_cast<std::size_t>(length));
 }
 
 std::expected<Framing::Envelope, Errc> LengthPrefixed::wrap(Bytes payload) const noexcept {
   Envelope envelope{.prefix_size = width_};
-  std::uint64_t length = payload.size();
-  for (std::size_t place = 0; place < width_; ++place, length >>= 8) {
-    envelope.prefix[is_big_endian_ ? width_ - 1 - place : place] =
-        static_cast<std::uint8_t>(length);
-  }
+  with_integer_of(width_, [&]<class Integer>(Integer number) {
+    number = static_cast<Integer>(payload.size());
+    if (!is_native_) number = std::byteswap(number);
+    std::memcpy(envelope.prefix.data(), &number, sizeof(number));
+  });
   return envelope;
 }
 

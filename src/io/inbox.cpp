@@ -1,6 +1,7 @@
 #include "io/inbox.hpp"
 
 #include <algorithm>
+#include <new>
 #include <utility>
 
 #include "base/buffer_tail.hpp"
@@ -14,8 +15,6 @@ using Scan = Framing::Scan;
 
 /// The most that a framing may put around a payload.
 constexpr std::size_t largest_envelope = 4096;
-/// Copying fewer bytes costs less than sharing their block.
-constexpr std::size_t smallest_view = 256;
 /// A frame that is kept pins at most this many times its size, and so does an unfinished one.
 constexpr std::size_t most_overhang = 16;
 /// Once so much of a frame is here, and so much is missing, the rest is received in place.
@@ -24,10 +23,11 @@ constexpr std::size_t growth = 8;
 
 }  // namespace
 
-Scan Inbox::scan(const Framing& framing, bool again) noexcept {
-  const bool resumes =
-      progress_ != 0 && (again || (progress_key_ != 0 && progress_key_ == framing.progress_key()));
-  const Scan found = framing.scan(bytes_.view(), resumes ? progress_ : 0);
+std::uint64_t Inbox::progress_for(const Framing& framing, bool again) const noexcept {
+  return again || (progress_key_ != 0 && progress_key_ == framing.progress_key()) ? progress_ : 0;
+}
+
+void Inbox::judge(Scan& found, const Framing& framing) noexcept {
   progress_ = found.progress;
   if (progress_ != 0) progress_key_ = framing.progress_key();
 
@@ -36,12 +36,22 @@ Scan Inbox::scan(const Framing& framing, bool again) noexcept {
           ? found.payload > framing.limit() ||
                 std::max(found.prefix, found.suffix) > largest_envelope
           : found.refusal == Errc() && bytes_.size() > framing.limit() + largest_envelope;
-  return is_too_large ? Scan::refuse(Errc::frame_too_large) : found;
+  if (is_too_large) found = Scan::refuse(Errc::frame_too_large);
+}
+
+bool Inbox::try_cut_slowly(const Scan& frame, Cut how, Buffer& into) noexcept {
+  try {
+    into = cut(frame, how);
+    return true;
+  } catch (const std::bad_alloc&) {
+    return false;
+  }
 }
 
 Buffer Inbox::cut(const Scan& frame, Cut how) {
   if (how == Cut::payload) return take(frame.prefix, frame.payload, frame.size());
   if (how == Cut::whole_frame) return take(0, frame.size(), frame.size());
+  progress_ = 0;
   return Buffer::copy_of(bytes_.view().substr(0, frame.size()));
 }
 
@@ -59,11 +69,6 @@ Buffer Inbox::take(std::size_t offset, std::size_t size, std::size_t consumed) {
   }
   consume(is_last ? bytes_.size() : consumed);
   return taken;
-}
-
-void Inbox::consume(std::size_t count) noexcept {
-  bytes_.remove_prefix(count);
-  progress_ = 0;
 }
 
 std::size_t Inbox::copy_into(MutableBytes into) noexcept {

@@ -11,6 +11,7 @@
 #include <netpark/io/framing.hpp>
 
 #include "base/buffer_tail.hpp"
+#include "base/copy.hpp"
 
 namespace netpark::detail {
 
@@ -25,7 +26,7 @@ class Message {
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
 
   void copy_to(std::byte* place) const noexcept {
-    for (const Bytes piece : pieces_) place = std::copy_n(piece.data(), piece.size(), place);
+    for (const Bytes piece : pieces_) place = copy_bytes(place, piece.data(), piece.size());
   }
 
   [[nodiscard]] Buffer copy() const {
@@ -54,15 +55,16 @@ class Message {
   std::size_t size_ = 0;
 };
 
-/// Gives `use(message)` for the frame around `payload`, or else `refuse(why)`.
+inline std::array<Bytes, 3> pieces_of(const Framing::Envelope& envelope, Bytes payload) noexcept {
+  return {std::span(envelope.prefix).first(envelope.prefix_size), payload, envelope.suffix};
+}
+
+/// Gives `use(envelope)` for what goes around `payload`, or else `refuse(why)`.
 template <class Use, class Refuse>
-auto with_frame(const Framing& framing, Bytes payload, Use use, Refuse refuse) {
+auto with_envelope(const Framing& framing, Bytes payload, Use use, Refuse refuse) {
   if (payload.size() > framing.limit()) return refuse(Errc::frame_too_large);
   const auto envelope = framing.wrap(payload);
-  if (!envelope) return refuse(envelope.error());
-  const std::array<Bytes, 3> pieces = {std::span(envelope->prefix).first(envelope->prefix_size),
-                                       payload, envelope->suffix};
-  return use(Message(pieces));
+  return envelope ? use(*envelope) : refuse(envelope.error());
 }
 
 }  // namespace netpark::detail

@@ -19,7 +19,9 @@ namespace netpark::detail {
 class Outbox final : public EndpointOperation, public pool::Allocated {
  public:
   explicit Outbox(Endpoint& endpoint) noexcept
-      : EndpointOperation(&endpoint, WaitKind::write, Kind::send) {}
+      : EndpointOperation(Role::outbox, &endpoint, WaitKind::write, Kind::send) {
+    keep_endpoint();
+  }
 
   /// Null if `operation` is none, or another kind.
   static Outbox* from(QueuedWait* operation) noexcept {
@@ -36,7 +38,6 @@ class Outbox final : public EndpointOperation, public pool::Allocated {
   Parcel contents;
 
  private:
-  [[nodiscard]] Role role() const noexcept override { return Role::outbox; }
   void finish() noexcept override { delete this; }
 
   bool is_open_ = true;

@@ -34,10 +34,17 @@ class Parcel : public pool::Allocated {
   /// Copies a small message to behind the last, in the same block if there is room.
   void append(const Message& message) {
     if (message.size() > room_) add_room(message.size());
-    message.copy_to(last_->bytes.end());
-    BufferTail::extend(last_->bytes, message.size());
-    room_ -= message.size();
-    size_ += message.size();
+    message.copy_to(extend(message.size()));
+  }
+  /// How many bytes `extend` can add.
+  [[nodiscard]] std::size_t room() const noexcept { return room_; }
+  /// Adds uninitialised bytes, and returns them.
+  std::byte* extend(std::size_t count) noexcept {
+    std::byte* const added = BufferTail::end_of(last_->bytes);
+    BufferTail::extend(last_->bytes, count);
+    room_ -= count;
+    size_ += count;
+    return added;
   }
   void append(Parcel&& other) noexcept;
   void share(const Buffer& message, Source source);

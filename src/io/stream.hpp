@@ -80,8 +80,42 @@ class Stream : public Endpoint {
 
   /// For a reader that has no rival.
   [[nodiscard]] bool has_buffered_input() const noexcept { return inbox_ != nullptr; }
-  /// Finishes `read` if its frame is in the inbox, and no other read is before it.
-  bool try_read_frame(FrameRead& read) noexcept;
+  /// Gives `take(inbox)`, under the lock, if there is buffered input and a read may have it now.
+  template <class Take>
+  [[gnu::always_inline]] bool try_inbox(Take take) noexcept {
+    const Locked lock(lock_);
+    if (!lane_locked(poll::inbound).empty() || !inbox_) return false;
+    if (refusal_locked(poll::inbound) != Errc() || !take(*inbox_)) return false;
+    if (inbox_->empty()) [[unlikely]]
+      drop_inbox_if_empty();
+    return true;
+  }
+
+  /// The short way for all but the first of a turn's small messages: `fill(place)` writes `size`
+  /// bytes. If it is false, nothing has happened, and `enqueue` decides.
+  template <class Fill>
+  [[gnu::always_inline]] bool try_append(std::size_t size, Fill fill) noexcept {
+    const Locked lock(lock_);
+    const WaitQueue& lane = lane_locked(poll::outbound);
+    Outbox* outbox = Outbox::from(lane.front());
+    // An outbox that has failed, or takes no more, has no room.
+    if (outbox == nullptr || lane.after(*outbox) != nullptr || !is_writing_locked() ||
+        size >= outbox->contents.room() || size > largest_copy_under_lock ||
+        outbox->contents.size() >= outbox_limit || refusal_locked(poll::outbound) != Errc()) {
+      return false;
+    }
+    fill(outbox->contents.extend(size));
+    return true;
+  }
+  [[gnu::always_inline]] bool try_append(const Framing::Envelope& envelope,
+                                         Bytes payload) noexcept {
+    const std::size_t size = envelope.prefix_size + payload.size() + envelope.suffix.size();
+    return try_append(size, [&](std::byte* place) {
+      place = copy_bytes(place, envelope.prefix.data(), envelope.prefix_size);
+      place = copy_bytes(place, payload.data(), payload.size());
+      copy_bytes(place, envelope.suffix.data(), envelope.suffix.size());
+    });
+  }
 
   /// Each queues all or nothing, unless the outbox holds `limit` bytes, and never waits.
   Queued enqueue(const Message& message, std::size_t limit) noexcept;

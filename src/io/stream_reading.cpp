@@ -61,22 +61,6 @@ bool Stream::is_read_over(Operation& read) noexcept {
   return false;
 }
 
-bool Stream::try_read_frame(FrameRead& read) noexcept {
-  const Locked lock(lock_);
-  if (!lane_locked(poll::inbound).empty() || !inbox_) return false;
-  if (refusal_locked(poll::inbound) != Errc()) return false;
-  const Framing::Scan scan = read.scan(*inbox_);
-  if (!inbox_->holds(scan) || !read.is_last()) return false;
-  try {
-    read.buffer = inbox_->cut(scan, read.cut_);
-  } catch (const std::bad_alloc&) {
-    return false;
-  }
-  read.take();
-  drop_inbox_if_empty();
-  return true;
-}
-
 // Its kind is `peek` except while it is with the transport.
 bool Stream::begin_frame(FrameRead& read) noexcept {
   read.reuse(Kind::peek, nullptr, 0);

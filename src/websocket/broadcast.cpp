@@ -1,6 +1,5 @@
 #include <netpark/websocket/broadcast.hpp>
 
-#include <array>
 #include <stdexcept>
 
 #include "websocket/session.hpp"
@@ -24,8 +23,7 @@ Broadcast::Member Broadcast::join(const WebSocket& socket) const {
 
 std::size_t Broadcast::publish(Type type, Bytes payload, const Member* except) const {
   const Framing::Envelope header = header_for(static_cast<Opcode>(type), payload.size());
-  const std::array<Bytes, 2> pieces = {std::span(header.prefix).first(header.prefix_size), payload};
-  return members_.publish(pieces, except);
+  return members_.publish(netpark::detail::pieces_of(header, payload), except);
 }
 
 std::size_t Broadcast::publish(const Message& message, const Member* except) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <expected>
@@ -30,6 +31,15 @@ class Decoder {
 
   /// Finds the next piece, and describes it. It refuses with `invalid_frame` or `frame_too_large`.
   [[nodiscard]] Framing::Scan scan(std::string_view bytes, Piece& piece) noexcept;
+
+  /// Whether `scan` would find a valid message, uncompressed and all there, in that one frame.
+  [[nodiscard]] bool is_whole_message(const FrameHeader& header,
+                                      std::size_t available) const noexcept {
+    const bool is_data = header.opcode == Opcode::text || header.opcode == Opcode::binary;
+    return is_data && header.is_final && !header.is_invalid && !header.is_compressed &&
+           header.size != 0 && header.is_masked == limits_.expects_masks && !partial_ &&
+           header.length <= std::min<std::size_t>(limits_.max_message, available - header.size);
+  }
 
   [[nodiscard]] static bool ends_message(const Piece& piece) noexcept {
     return piece.opcode < Opcode::close && piece.is_final && piece.ends_frame;

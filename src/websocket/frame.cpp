@@ -1,8 +1,6 @@
 #include "websocket/frame.hpp"
 
 #include <algorithm>
-#include <bit>
-#include <cstring>
 #include <utility>
 
 #include <netpark/websocket/websocket.hpp>
@@ -33,38 +31,7 @@ class PlainFrames final : public Framing {
 constexpr PlainFrames text_frames(Opcode::text);
 constexpr PlainFrames binary_frames(Opcode::binary);
 
-/// Masks whole words from `place` on, and returns their union.
-template <class Word>
-Word mask_words(std::byte*& place, const std::byte* end, Word key) noexcept {
-  Word seen{};
-  for (; end - place >= static_cast<std::ptrdiff_t>(sizeof(Word)); place += sizeof(Word)) {
-    Word word;
-    std::memcpy(&word, place, sizeof(word));
-    word ^= key;
-    seen |= word;
-    std::memcpy(place, &word, sizeof(word));
-  }
-  return seen;
-}
-
 }  // namespace
-
-Framing::Envelope header_for(Opcode opcode, std::size_t length, bool is_compressed) noexcept {
-  Framing::Envelope header{.prefix_size = 2};
-  header.prefix[0] =
-      static_cast<std::uint8_t>(std::to_underlying(opcode) | (is_compressed ? 0xC0 : 0x80));
-  if (length <= 125) {
-    header.prefix[1] = static_cast<std::uint8_t>(length);
-    return header;
-  }
-  const bool is_short = length <= 0xFFFF;
-  header.prefix[1] = is_short ? 126 : 127;
-  header.prefix_size = is_short ? 4 : 10;
-  for (std::size_t place = header.prefix_size - 1U; length != 0; --place, length >>= 8) {
-    header.prefix[place] = static_cast<std::uint8_t>(length);
-  }
-  return header;
-}
 
 const Framing& plain_frames(Type type) noexcept {
   return type == Type::text ? text_frames : binary_frames;
@@ -82,18 +49,7 @@ Buffer encode_frame(Opcode opcode, Bytes payload, bool is_masked, bool is_compre
 }
 
 bool apply_mask(MutableBytes bytes, Mask mask) noexcept {
-  // Every target has registers of this size, so no choice at run time is needed.
-  using Vector [[gnu::vector_size(16)]] = std::uint32_t;
-  const auto key = std::bit_cast<std::uint32_t>(mask);
-  std::byte* place = bytes.data();
-  const std::byte* const end = place + bytes.size();
-  const Vector wide = mask_words(place, end, Vector{key, key, key, key});
-  std::uint32_t seen = wide[0] | wide[1] | wide[2] | wide[3] | mask_words(place, end, key);
-  for (const std::uint8_t* next = mask.data(); place != end; ++place) {
-    *place ^= std::byte{*next++};
-    seen |= std::to_integer<std::uint32_t>(*place);
-  }
-  return (seen & 0x8080'8080U) == 0;
+  return copy_with_mask(bytes.data(), bytes.data(), bytes.size(), mask);
 }
 
 Mask turned(Mask mask, std::uint64_t count) noexcept {

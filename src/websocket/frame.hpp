@@ -3,11 +3,13 @@
 // The frames of RFC 6455, section 5. None of it needs a socket.
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
+#include <cstring>
 #include <span>
 #include <string_view>
+#include <utility>
 
 #include <netpark/base/buffer.hpp>
 #include <netpark/base/bytes.hpp>
@@ -17,7 +19,9 @@
 
 namespace netpark::ws {
 
-inline constexpr std::size_t largest_control_payload = 125;
+/// The longest whose length fits in a header of two bytes, as a control frame's must.
+inline constexpr std::size_t largest_short_payload = 125;
+inline constexpr std::size_t largest_control_payload = largest_short_payload;
 
 struct FrameHeader {
   [[nodiscard]] bool is_control() const noexcept { return opcode >= Opcode::close; }
@@ -33,7 +37,7 @@ struct FrameHeader {
   bool is_invalid = false;
 };
 
-inline FrameHeader parse_header(std::string_view bytes) noexcept {
+[[gnu::always_inline]] inline FrameHeader parse_header(std::string_view bytes) noexcept {
   if (bytes.size() < 2) return {};
   const auto byte = [bytes](std::size_t place) { return static_cast<std::uint8_t>(bytes[place]); };
   FrameHeader header{.length = byte(1) & 0x7FU,
@@ -45,7 +49,7 @@ inline FrameHeader parse_header(std::string_view bytes) noexcept {
                       (header.is_control() && (!header.is_final || header.is_compressed ||
                                                header.length > largest_control_payload));
   std::size_t size = 2;
-  if (header.length > 125) {
+  if (header.length > largest_short_payload) {
     size += header.length == 126 ? 2 : 8;
     if (bytes.size() < size) return header;
     header.length = 0;
@@ -56,22 +60,73 @@ inline FrameHeader parse_header(std::string_view bytes) noexcept {
   }
   if (header.is_masked) {
     if (bytes.size() < size + header.mask.size()) return header;
-    for (std::uint8_t& key : header.mask) key = byte(size++);
+    std::memcpy(header.mask.data(), bytes.data() + size, header.mask.size());
+    size += header.mask.size();
   }
   header.size = static_cast<std::uint8_t>(size);
   return header;
 }
 
 /// The header of an unmasked frame that is a whole message.
-Framing::Envelope header_for(Opcode opcode, std::size_t length,
-                             bool is_compressed = false) noexcept;
+inline Framing::Envelope header_for(Opcode opcode, std::size_t length,
+                                    bool is_compressed = false) noexcept {
+  Framing::Envelope header{.prefix_size = 2};
+  header.prefix[0] =
+      static_cast<std::uint8_t>(std::to_underlying(opcode) | (is_compressed ? 0xC0 : 0x80));
+  if (length <= largest_short_payload) {
+    header.prefix[1] = static_cast<std::uint8_t>(length);
+    return header;
+  }
+  const bool is_short = length <= 0xFFFF;
+  header.prefix[1] = is_short ? 126 : 127;
+  header.prefix_size = is_short ? 4 : 10;
+  for (std::size_t place = header.prefix_size - 1U; length != 0; --place, length >>= 8) {
+    header.prefix[place] = static_cast<std::uint8_t>(length);
+  }
+  return header;
+}
+
 /// Writes such frames. It cannot read them.
 const Framing& plain_frames(Type type) noexcept;
 
 /// A whole frame. A client's gets a fresh mask.
 Buffer encode_frame(Opcode opcode, Bytes payload, bool is_masked, bool is_compressed = false);
 
-/// Masks or unmasks in place. True if the result is all ASCII, which spares text a second pass.
+/// Masks whole words from `done` on, and returns their union.
+template <class Word>
+[[gnu::always_inline]] inline Word mask_words(std::byte* to, const std::byte* from,
+                                              std::size_t& done, std::size_t size,
+                                              Word key) noexcept {
+  Word seen{};
+  for (; size - done >= sizeof(Word); done += sizeof(Word)) {
+    Word word;
+    std::memcpy(&word, from + done, sizeof(word));
+    word ^= key;
+    seen |= word;
+    std::memcpy(to + done, &word, sizeof(word));
+  }
+  return seen;
+}
+
+/// Masks or unmasks. True if the result is all ASCII, which spares text a second pass.
+[[gnu::always_inline]] inline bool copy_with_mask(std::byte* to, const void* source,
+                                                  std::size_t size, Mask mask) noexcept {
+  // Every target has registers of this size, so no choice at run time is needed.
+  using Vector [[gnu::vector_size(16)]] = std::uint64_t;
+  const auto* from = static_cast<const std::byte*>(source);
+  const auto key = std::bit_cast<std::uint32_t>(mask);
+  const std::uint64_t twice = std::uint64_t{key} << 32 | key;
+  std::size_t done = 0;
+  const Vector wide = mask_words(to, from, done, size, Vector{twice, twice});
+  std::uint64_t seen = wide[0] | wide[1];
+  if (done != size) seen |= mask_words(to, from, done, size, key);
+  for (; done != size; ++done) {
+    to[done] = from[done] ^ std::byte{mask[done % mask.size()]};
+    seen |= std::to_integer<std::uint64_t>(to[done]);
+  }
+  return (seen & 0x8080'8080'8080'8080U) == 0;
+}
+/// The same, in place.
 bool apply_mask(MutableBytes bytes, Mask mask) noexcept;
 /// The mask for the bytes that follow `count` others.
 Mask turned(Mask mask, std::uint64_t count) noexcept;

@@ -1,5 +1,7 @@
 #include <netpark/websocket/operations.hpp>
 
+#include <cstring>
+#include <exception>
 #include <utility>
 
 #include "http/patience.hpp"
@@ -9,16 +11,11 @@
 namespace netpark::ws {
 namespace {
 
-using netpark::detail::stream_of;
-
 Stream& stream_for(const netpark::detail::EndpointOperation& operation) noexcept {
   return static_cast<Stream&>(operation.endpoint());
 }
 
 }  // namespace
-
-ReadOperation::ReadOperation(const Conn& conn) noexcept
-    : FrameRead(stream_of(conn), netpark::detail::Cut::payload) {}
 
 Session& ReadOperation::session() const noexcept { return Session::of(stream_for(*this)); }
 
@@ -47,12 +44,32 @@ void ReadOperation::on_expiry() noexcept {
   arm_again(session().next_check().time());
 }
 
-Result<Message> ReadOperation::await_resume() {
+// Only a message that is in one frame; `start` does the rest. A small one is unmasked as it is
+// copied.
+bool ReadOperation::try_now() noexcept {
+  return has_endpoint() && stream_for(*this).try_inbox([this](netpark::detail::Inbox& inbox) {
+    const std::string_view bytes = inbox.view();
+    const FrameHeader header = parse_header(bytes);
+    if (!session().accepts_whole(header, bytes.size())) return false;
+    const auto length = static_cast<std::size_t>(header.length);
+    piece_ = {.mask = header.mask, .opcode = header.opcode, .is_whole = true};
+    std::byte* place = inbox.try_small_copy(length, header.size + length, buffer);
+    if (place == nullptr) {
+      return inbox.try_cut(Framing::Scan::frame(header.size, length), netpark::detail::Cut::payload,
+                           buffer);
+    }
+    const bool is_ascii = copy_with_mask(place, bytes.data() + header.size, length, header.mask);
+    inbox.consume(header.size + length);
+    piece_ = {.opcode = header.opcode,
+              .is_whole = true,
+              .is_ready = is_ascii || header.opcode == Opcode::binary};
+    return true;
+  });
+}
+
+bool ReadOperation::make_ready() noexcept {
   disarm();
-  if (refusal() != Errc() || !succeeded() || !session().finish(piece_, buffer)) [[unlikely]] {
-    return end_reading();
-  }
-  return Message(static_cast<Type>(piece_.opcode), std::move(buffer));
+  return refusal() == Errc() && succeeded() && session().finish(piece_, buffer);
 }
 
 std::unexpected<Error> ReadOperation::end_reading() {
@@ -73,29 +90,41 @@ std::unexpected<Error> ReadOperation::end_reading() {
 }
 
 WriteOperation::WriteOperation(const Conn& conn, Type type, Bytes bytes)
-    : QueuedWrite(stream_of(conn), bytes), type_(type) {
-  if (type == Type::text && !is_utf8(bytes.view())) {
-    refuse(Errc::invalid_frame);
-  } else {
-    encode_unless_plain();
-  }
+    : QueuedWrite(netpark::detail::endpoint_of(conn), bytes), type_(type) {
+  if (type == Type::text && !is_utf8(bytes.view())) refuse(Errc::invalid_frame);
 }
 
-WriteOperation::WriteOperation(const Conn& conn, Message&& message)
-    : QueuedWrite(stream_of(conn), std::move(message.bytes_)), type_(message.type()) {
-  encode_unless_plain();
-}
-
-void WriteOperation::encode_unless_plain() {
-  if (!has_endpoint()) return;
+void WriteOperation::encode_unless_plain() noexcept {
+  if (std::exchange(is_prepared_, true) || is_refused() || !has_endpoint()) return;
   if (size > largest_frame) return refuse(Errc::frame_too_large);
-  std::optional<Buffer> frame =
-      Session::of(stream_for(*this)).encode_unless_plain(type_, items<std::byte>());
-  if (!frame) return;
-  buffer = std::move(*frame);
+  try {
+    std::optional<Buffer> frame =
+        Session::of(stream_for(*this)).encode_unless_plain(type_, items<std::byte>());
+    if (!frame) return;
+    buffer = std::move(*frame);
+  } catch (const std::exception&) {
+    return refuse(Errc::frame_too_large);  // For the memory that is left.
+  }
   target = buffer.data();
   size = buffer.size();
   is_encoded_ = true;
+}
+
+bool WriteOperation::await_ready() noexcept {
+  if (!has_endpoint() || is_refused() || size > largest_short_payload ||
+      !Session::of(stream_for(*this)).writes_plainly() || !may_skip_waiting()) {
+    return is_ready_slowly();
+  }
+  return stream_for(*this).try_append(2 + size, [this](std::byte* place) {
+    const Framing::Envelope header = header_for(static_cast<Opcode>(type_), size);
+    std::memcpy(place, header.prefix.data(), 2);
+    netpark::detail::copy_bytes(place + 2, target, size);
+  }) || is_ready_slowly();
+}
+
+[[gnu::noinline]] bool WriteOperation::is_ready_slowly() noexcept {
+  encode_unless_plain();
+  return is_ready(framing());
 }
 
 const Framing* WriteOperation::framing() const noexcept {
@@ -120,12 +149,9 @@ void WriteOperation::on_expiry() noexcept {
   stream_for(*this).close_for_handle(Stream::Closing::by_reset);
 }
 
-Result<void> WriteOperation::await_resume() {
-  disarm();
-  if (interrupted() && has_endpoint() && Session::of(stream_for(*this)).ending() == Errc::timeout) {
-    return failure(Errc::timeout);
-  }
-  return QueuedWrite::await_resume();
+std::unexpected<Error> WriteOperation::explain_interruption() const {
+  const bool is_dead = has_endpoint() && Session::of(stream_for(*this)).ending() == Errc::timeout;
+  return is_dead ? failure(Errc::timeout) : failure();
 }
 
 }  // namespace netpark::ws

@@ -36,9 +36,11 @@ class Session final : public netpark::detail::Annex {
 
   // Writing.
 
+  /// Whether it neither masks nor compresses.
+  [[nodiscard]] bool writes_plainly() const noexcept { return !is_client() && !is_compressed(); }
   /// The frame for a message, or no value if it is the plain one.
   [[nodiscard]] std::optional<Buffer> encode_unless_plain(Type type, Bytes payload) const {
-    return is_client() || is_compressed() ? encode(type, payload) : std::nullopt;
+    return writes_plainly() ? std::nullopt : encode(type, payload);
   }
   /// Only the first counts, and nothing is sent after it.
   void send_close(Stream& stream, std::uint16_t code, std::string_view reason) const noexcept;
@@ -48,6 +50,12 @@ class Session final : public netpark::detail::Annex {
   [[nodiscard]] Framing::Scan scan(std::string_view bytes, Piece& piece) noexcept {
     const Errc ended = ending();
     return ended == Errc() ? decoder_.scan(bytes, piece) : Framing::Scan::refuse(ended);
+  }
+  /// Whether that frame is a whole message, which the caller will now take by itself.
+  [[nodiscard]] bool accepts_whole(const FrameHeader& header, std::size_t available) noexcept {
+    if (ending() != Errc() || !decoder_.is_whole_message(header, available)) return false;
+    has_heard_.store(true, std::memory_order_relaxed);
+    return true;
   }
   /// Deals with a piece. Only for a ping does it use `stream`.
   void take(Stream& stream, Piece& piece, Buffer& bytes) noexcept;

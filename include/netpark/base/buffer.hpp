@@ -12,7 +12,8 @@
 namespace netpark {
 namespace detail {
 struct BufferTail;
-}
+struct SmallBuffer;
+}  // namespace detail
 
 /// Bytes in pooled memory. Copies and slices share the memory, and the last of them returns it,
 /// from any thread.
@@ -72,6 +73,7 @@ class Buffer {
 
  private:
   friend struct detail::BufferTail;
+  friend struct detail::SmallBuffer;
 
   struct alignas(16) Block {
     std::atomic<std::uint32_t> owners;
@@ -81,7 +83,9 @@ class Buffer {
   [[nodiscard]] std::byte* first() const noexcept {
     return block_ == nullptr ? nullptr : reinterpret_cast<std::byte*>(block_ + 1) + offset_;
   }
+  void allocate(std::size_t size);
   void release() noexcept;
+  void release_slowly() noexcept;
 
   Block* block_ = nullptr;
   std::uint32_t offset_ = 0;

@@ -1,6 +1,9 @@
 #pragma once
 
 // What `Conn`'s buffered reads and queued writes return. Await them; there is no need to name them.
+//
+// Most finish at once, out of the inbox or into the outbox. So they take no count of their own on
+// the connection until they have to wait, or are moved: the `Conn` must last until then.
 
 #include <concepts>
 #include <cstddef>
@@ -19,6 +22,7 @@ namespace netpark {
 namespace detail {
 
 class Inbox;
+class Message;
 class Parcel;
 class Stream;
 
@@ -33,29 +37,39 @@ class FrameRead : public EndpointOperation {
  public:
   static constexpr bool selectable = true;
 
-  bool await_ready() noexcept { return may_skip_waiting() && try_now(); }
-  bool try_now() noexcept final;
-  Result<Buffer> await_resume();
+  Result<Buffer> await_resume() {
+    if (refusal_ != Errc() || !succeeded()) [[unlikely]]
+      return failure_or_refusal();
+    return std::move(buffer);
+  }
 
  protected:
   FrameRead(Endpoint* from, Cut cut) noexcept
-      : EndpointOperation(from, WaitKind::read, Kind::peek), cut_(cut) {}
+
+      : EndpointOperation(Role::frame_read, from, WaitKind::read, Kind::peek), cut_(cut) {}
   FrameRead(FrameRead&&) noexcept = default;
   ~FrameRead() = default;
 
+  /// For `await_ready`, given what `try_now` has said.
+  bool is_ready(bool has_finished) noexcept {
+    if (!has_finished) keep_endpoint();
+    return has_finished;
+  }
+  /// `try_now` and `scan`, for a read that has only a framing.
+  bool try_now_with(const Framing& framing) noexcept;
   Framing::Scan scan_with(const Framing& framing, Inbox& inbox) const noexcept;
   [[nodiscard]] Errc refusal() const noexcept { return refusal_; }
 
  private:
   friend class Stream;
 
-  [[nodiscard]] Role role() const noexcept final { return Role::frame_read; }
+  [[nodiscard]] std::unexpected<Error> failure_or_refusal() const;
 
-  // It has the inbox to itself during these, and may be under the endpoint's lock.
+  // For the first of the read lane, which has the inbox to itself, and holds no lock.
 
   virtual Framing::Scan scan(Inbox& inbox) noexcept = 0;
   /// Whether the frame that `scan` has found ends the read. If not, it is one that the protocol
-  /// deals with by itself, and `take` is called for it with no lock held.
+  /// deals with by itself.
   [[nodiscard]] virtual bool is_last() const noexcept { return true; }
   /// The frame is in `buffer`.
   virtual void take() noexcept {}
@@ -69,13 +83,17 @@ class FrameRead : public EndpointOperation {
 /// A write that goes through the connection's outbox. It waits in the lane only if that is full.
 class QueuedWrite : public EndpointOperation {
  public:
-  bool await_ready() noexcept { return may_skip_waiting() && offer(); }
   bool start() noexcept override;
-  Result<void> await_resume() const;
+  Result<void> await_resume() const {
+    if (refusal_ != Errc()) [[unlikely]]
+      return failure(refusal_);
+    return io_outcome();
+  }
 
  protected:
   QueuedWrite(Endpoint* to, Bytes bytes) noexcept
-      : EndpointOperation(to, WaitKind::write, Kind::send, bytes.data(), bytes.size()) {}
+      : EndpointOperation(Role::queued_write, to, WaitKind::write, Kind::send, bytes.data(),
+                          bytes.size()) {}
   QueuedWrite(Endpoint* to, Buffer&& owned) noexcept : QueuedWrite(to, Bytes(owned)) {
     buffer = std::move(owned);
   }
@@ -85,16 +103,23 @@ class QueuedWrite : public EndpointOperation {
     if (parcel_ != nullptr) discard_parcel();
   }
 
+  /// For `await_ready`.
+  bool is_ready(const Framing* framing) noexcept {
+    if (may_skip_waiting() && offer(framing)) return true;
+    keep_endpoint();
+    return false;
+  }
+  [[nodiscard]] bool is_refused() const noexcept { return refusal_ != Errc(); }
   /// Before the start: makes it fail.
   void refuse(Errc why) noexcept { refusal_ = why; }
 
  private:
   friend class Stream;
 
-  [[nodiscard]] Role role() const noexcept final { return Role::queued_write; }
   [[nodiscard]] virtual const Framing* framing() const noexcept { return nullptr; }
   /// True if it has finished. Otherwise the message is now in `parcel_`.
-  bool offer() noexcept;
+  bool offer(const Framing* framing) noexcept;
+  bool offer_message(const Message& message) noexcept;
   void discard_parcel() noexcept;
 
   Parcel* parcel_ = nullptr;
@@ -109,6 +134,9 @@ class [[nodiscard]] ReadFrameOperation : public detail::FrameRead {
  public:
   ReadFrameOperation(detail::Endpoint* from, Held&& framing, detail::Cut cut)
       : FrameRead(from, cut), framing_(std::forward<Held>(framing)) {}
+
+  bool await_ready() noexcept { return is_ready(may_skip_waiting() && try_now()); }
+  bool try_now() noexcept final { return try_now_with(framing_); }
 
  private:
   Framing::Scan scan(detail::Inbox& inbox) noexcept final { return scan_with(framing_, inbox); }
@@ -138,6 +166,8 @@ class [[nodiscard]] EnqueueOperation final : public detail::QueuedWrite {
     kind = Kind::send_slices;
     detail::copy_slices<Bytes>(*this, pieces);
   }
+
+  bool await_ready() noexcept { return is_ready(nullptr); }
 };
 
 template <class Held>
@@ -146,6 +176,8 @@ class [[nodiscard]] WriteFrameOperation final : public detail::QueuedWrite {
   template <class Payload>
   WriteFrameOperation(detail::Endpoint* to, Held&& framing, Payload&& payload)
       : QueuedWrite(to, std::forward<Payload>(payload)), framing_(std::forward<Held>(framing)) {}
+
+  bool await_ready() noexcept { return is_ready(&framing_); }
 
  private:
   [[nodiscard]] const Framing* framing() const noexcept override { return &framing_; }

@@ -117,7 +117,7 @@ class LengthPrefixed final : public Framing {
 
  private:
   std::uint8_t width_;
-  bool is_big_endian_;
+  bool is_native_;  // Its byte order is the machine's.
 };
 
 }  // namespace netpark

@@ -69,10 +69,19 @@ struct PromiseBase : pool::Allocated {
   Outcome<T>* outcome = nullptr;
 };
 
+// GCC cannot compile `current()` as a default argument below without optimisation, and Clang cannot
+// compile the builtin with a precompiled header.
+#ifdef __clang__
+using CallSite = std::source_location;
+#define NETPARK_CALL_SITE std::source_location::current()
+#else
+using CallSite = const void*;
+#define NETPARK_CALL_SITE __builtin_source_location()
+#endif
+
 template <class T>
 struct Promise : PromiseBase<T> {
-  // Not `std::source_location::current()`, which GCC cannot compile here without optimisation.
-  Task<T> get_return_object(const void* function = __builtin_source_location());
+  Task<T> get_return_object(CallSite function = NETPARK_CALL_SITE);
 
   template <class Value = T>
     requires std::convertible_to<Value, T>
@@ -83,10 +92,12 @@ struct Promise : PromiseBase<T> {
 
 template <>
 struct Promise<void> : PromiseBase<void> {
-  Task<> get_return_object(const void* function = __builtin_source_location());
+  Task<> get_return_object(CallSite function = NETPARK_CALL_SITE);
 
   void return_void() const noexcept {}
 };
+
+#undef NETPARK_CALL_SITE
 
 /// For an `await_suspend`: `task` runs next, and then `caller` again.
 template <class T>
@@ -173,7 +184,7 @@ class [[nodiscard]] Task {
 };
 
 template <class T>
-Task<T> detail::Promise<T>::get_return_object(const void* function) {
+Task<T> detail::Promise<T>::get_return_object(CallSite function) {
   return {*this, std::bit_cast<std::source_location>(function)};
 }
 
@@ -183,7 +194,7 @@ inline bool detail::FollowWith::await_suspend(std::coroutine_handle<Promise<void
   return false;
 }
 
-inline Task<> detail::Promise<void>::get_return_object(const void* function) {
+inline Task<> detail::Promise<void>::get_return_object(CallSite function) {
   return {*this, std::bit_cast<std::source_location>(function)};
 }
 

@@ -13,7 +13,15 @@ enum class Type : std::uint8_t { text = 1, binary = 2 };
 
 /// A message that was read. Its text is valid UTF-8. Copies share its memory.
 class Message {
+  /// Only a read has one.
+  struct Key {
+    explicit Key() = default;
+  };
+
  public:
+  Message(Key /*unused*/, Type type, Buffer&& bytes) noexcept
+      : bytes_(std::move(bytes)), type_(type) {}
+
   [[nodiscard]] Type type() const noexcept { return type_; }
   [[nodiscard]] bool is_text() const noexcept { return type_ == Type::text; }
   [[nodiscard]] const Buffer& bytes() const noexcept { return bytes_; }
@@ -23,8 +31,6 @@ class Message {
  private:
   friend class ReadOperation;
   friend class WriteOperation;
-
-  Message(Type type, Buffer&& bytes) noexcept : bytes_(std::move(bytes)), type_(type) {}
 
   Buffer bytes_;
   Type type_;

@@ -3,6 +3,7 @@
 // What `WebSocket`'s methods return. Await them; there is no need to name them.
 
 #include <cstdint>
+#include <utility>
 
 #include <netpark/io/buffered_operations.hpp>
 #include <netpark/io/conn.hpp>
@@ -18,12 +19,19 @@ class Session;
 class [[nodiscard]] ReadOperation final : private netpark::detail::Timer,
                                           public netpark::detail::FrameRead {
  public:
-  explicit ReadOperation(const Conn& conn) noexcept;
+  explicit ReadOperation(const Conn& conn) noexcept
+      : FrameRead(netpark::detail::endpoint_of(conn), netpark::detail::Cut::payload) {}
   ReadOperation(ReadOperation&&) noexcept = default;
   ~ReadOperation() { disarm(); }
 
+  bool await_ready() noexcept { return is_ready(may_skip_waiting() && try_now()); }
+  bool try_now() noexcept override;
   bool start() noexcept override;
-  Result<Message> await_resume();
+  Result<Message> await_resume() {
+    if (!piece_.is_ready && !make_ready()) return end_reading();
+    return Result<Message>(std::in_place, Message::Key(), static_cast<Type>(piece_.opcode),
+                           std::move(buffer));
+  }
 
  private:
   Framing::Scan scan(netpark::detail::Inbox& inbox) noexcept override;
@@ -31,6 +39,7 @@ class [[nodiscard]] ReadOperation final : private netpark::detail::Timer,
   void take() noexcept override;
   void on_expiry() noexcept override;
   [[nodiscard]] Session& session() const noexcept;
+  bool make_ready() noexcept;
   std::unexpected<Error> end_reading();
 
   Piece piece_;
@@ -41,19 +50,30 @@ class [[nodiscard]] WriteOperation final : private netpark::detail::Timer,
                                            public netpark::detail::QueuedWrite {
  public:
   WriteOperation(const Conn& conn, Type type, Bytes bytes);
-  WriteOperation(const Conn& conn, Message&& message);
+  WriteOperation(const Conn& conn, Message&& message) noexcept
+      : QueuedWrite(netpark::detail::endpoint_of(conn), std::move(message.bytes_)),
+        type_(message.type()) {}
   WriteOperation(WriteOperation&&) noexcept = default;
   ~WriteOperation() { disarm(); }
 
+  bool await_ready() noexcept;
   bool start() noexcept override;
-  Result<void> await_resume();
+  Result<void> await_resume() {
+    disarm();
+    if (interrupted()) [[unlikely]]
+      return explain_interruption();
+    return QueuedWrite::await_resume();
+  }
 
  private:
-  void encode_unless_plain();
+  void encode_unless_plain() noexcept;
+  bool is_ready_slowly() noexcept;
+  [[nodiscard]] std::unexpected<Error> explain_interruption() const;
   [[nodiscard]] const Framing* framing() const noexcept override;
   void on_expiry() noexcept override;
 
   Type type_;
+  bool is_prepared_ = false;
   bool is_encoded_ = false;
   std::uint32_t bytes_ahead_ = 0;  // When the timer was set. It may wrap.
 };

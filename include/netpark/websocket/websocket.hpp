@@ -73,7 +73,8 @@ class WebSocket {
   WriteOperation write_text(Bytes text) const { return {conn_, Type::text, text}; }
   WriteOperation write_binary(Bytes bytes) const { return {conn_, Type::binary, bytes}; }
   /// A large one is not copied.
-  WriteOperation write(Message message) const { return {conn_, std::move(message)}; }
+  WriteOperation write(Message&& message) const noexcept { return {conn_, std::move(message)}; }
+  WriteOperation write(const Message& message) const noexcept { return write(Message(message)); }
   /// It never waits, as `Conn::try_write`.
   Result<void> try_write(Type type, Bytes bytes, std::size_t limit = outbox_limit) const;
 

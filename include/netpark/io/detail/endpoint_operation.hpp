@@ -53,15 +53,26 @@ class EndpointOperation : public IoWait {
   bool start() noexcept override;
   void cancel(Errc reason) noexcept final;
 
-  [[nodiscard]] virtual Role role() const noexcept { return Role::direct; }
+  [[nodiscard]] Role role() const noexcept { return static_cast<Role>(role_); }
   [[nodiscard]] Endpoint& endpoint() const noexcept { return *endpoint_; }
 
  protected:
   /// With no endpoint, it fails with `closed`.
   EndpointOperation(Endpoint* endpoint, WaitKind waiting, Kind what, const void* where = nullptr,
                     std::size_t count = 0) noexcept;
+  /// It borrows the endpoint from the handle that made it until `keep_endpoint`, or until it moves
+  /// or starts. One that finishes before that has cost no atomic instruction.
+  EndpointOperation(Role role, Endpoint* endpoint, WaitKind waiting, Kind what,
+                    const void* where = nullptr, std::size_t count = 0) noexcept
+      : IoWait(waiting, what, where, count), endpoint_(endpoint) {
+    role_ = std::to_underlying(role);
+  }
   EndpointOperation(EndpointOperation&& other) noexcept;
-  ~EndpointOperation();
+  ~EndpointOperation() {
+    if (keeps_endpoint_) let_go();
+  }
+
+  void keep_endpoint() noexcept;
 
   [[nodiscard]] bool has_endpoint() const noexcept { return endpoint_ != nullptr; }
   [[nodiscard]] bool succeeded() const noexcept {
@@ -69,12 +80,13 @@ class EndpointOperation : public IoWait {
   }
   [[nodiscard]] std::unexpected<Error> failure() const;
   [[nodiscard]] std::unexpected<Error> failure(std::error_code cause) const;
-  [[nodiscard]] Result<void> io_outcome() const;
+  [[nodiscard]] Result<void> io_outcome() const { return succeeded() ? Result<void>() : failure(); }
 
  private:
   friend class Endpoint;
   class DeadlineTimer;
 
+  void let_go() noexcept;
   void on_io_finished() noexcept final;
   /// It has left its lane, after `submit` said that it would. One with no task overrides this.
   virtual void finish() noexcept { complete(); }

@@ -131,6 +131,11 @@ class Wait {
   Errc interruption_ = not_cancelled;
   bool in_select_ = false;
   bool queued_ = false;  // A `QueuedWait`'s, kept here where it takes no room.
+
+ protected:
+  // An `EndpointOperation`'s, here for the same reason.
+  std::uint8_t role_ = 0;
+  bool keeps_endpoint_ = false;
 };
 
 /// The branches of one `select`, as their sources see them.

@@ -24,6 +24,7 @@ struct Piece {
   bool is_final : 1 = false;  // Its frame is the last of a message.
   bool is_whole : 1 = false;  // It is all of a message, or of a control frame.
   bool ends_frame : 1 = false;
+  bool is_ready : 1 = false;    // It is a message that needs no more work.
   bool is_refused : 1 = false;  // Taking it has ended the reading.
 };
 
