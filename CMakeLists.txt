@@ -16,6 +16,7 @@ option(NETPARK_BUILD_BENCHMARKS "Define the bench target" ${PROJECT_IS_TOP_LEVEL
 option(NETPARK_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(NETPARK_FUZZ "Link the fuzz targets with libFuzzer; it takes Clang" OFF)
 option(NETPARK_INSTALL "Define the install rules" ${PROJECT_IS_TOP_LEVEL})
+option(NETPARK_UNITY_BUILD "Compile the sources of each folder together" ON)
 option(NETPARK_WARNINGS_AS_ERRORS "Fail on a warning in netpark's own code" OFF)
 
 include(cmake/check_compiler.cmake)
@@ -29,6 +30,11 @@ endif()
 
 # There are no C++ modules here, and scanning for them needs a tool that Clang does not bring.
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+# Most of the time of a small file goes to its headers, so this builds several times faster. It also
+# lets the compiler inline across a layer.
+set(CMAKE_UNITY_BUILD ${NETPARK_UNITY_BUILD})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 list(PREPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")
 find_package(Threads REQUIRED)

@@ -13,6 +13,17 @@ function(netpark_enable_warnings target)
   endif()
 endfunction()
 
+# Gives a target with several folders one translation unit for each.
+function(netpark_unify_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME name)
+    set_property(SOURCE ${source} PROPERTY UNITY_GROUP ${name})
+  endforeach()
+endfunction()
+
 # Makes `target` a library that users link as netpark::<target>.
 function(netpark_public_library target)
   add_library(netpark::${target} ALIAS ${target})

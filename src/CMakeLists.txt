@@ -3,6 +3,7 @@ netpark_find_sources(sources
 add_library(netpark ${sources})
 
 netpark_public_library(netpark)
+netpark_unify_by_folder(netpark)
 target_include_directories(netpark PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(netpark PUBLIC Threads::Threads)
 if(LINUX)

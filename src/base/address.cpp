@@ -108,6 +108,12 @@ Address::Ipv4 Address::ipv4() const noexcept {
 
 Address::Ipv6 Address::ipv6() const noexcept { return family_ == Family::ipv6 ? host_.ip : Ipv6{}; }
 
+Address Address::with_port(std::uint16_t port) const noexcept {
+  Address other = *this;
+  if (family_ == Family::ipv4 || family_ == Family::ipv6) other.port_ = port;
+  return other;
+}
+
 bool Address::is_loopback() const noexcept {
   return ipv4()[0] == 127 || ipv6() == Ipv6{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1};
 }

@@ -16,5 +16,6 @@ netpark_add_component(http
   PC_LIBS -lsimdjson)
 netpark_find_sources(websocket_sources ../websocket/*.cpp)
 target_sources(http PRIVATE ${websocket_sources})
+netpark_unify_by_folder(http)
 target_link_libraries(http PRIVATE
   $<BUILD_INTERFACE:Boost::headers> OpenSSL::Crypto simdjson::simdjson ZLIB::ZLIB)

@@ -18,7 +18,7 @@ using End = BodyShape::End;
 constexpr std::int64_t overhead_allowance = std::int64_t{64} * 1024;
 /// What a chunk's own lines may take without counting.
 constexpr std::int64_t ordinary_overhead = 20;
-constexpr Delimited lines("\n", overhead_allowance);
+constexpr Delimited chunk_lines("\n", overhead_allowance);
 
 /// Whatever has come, up to a size.
 class AtMost final : public Framing {
@@ -120,8 +120,9 @@ Task<Result<Buffer>> BodyReader::receive(const Conn& conn) {
   while (state_ != State::data) {
     if (state_ == State::done) co_return failure(Errc::eof, conn);
     if (state_ == State::broken) co_return failure(Errc::invalid_frame, conn);
-    Result<Buffer> line = co_await patiently(
-        conn, poll::inbound, timeout_, [&conn](std::uint64_t) { return conn.read_frame(lines); });
+    Result<Buffer> line = co_await patiently(conn, poll::inbound, timeout_, [&conn](std::uint64_t) {
+      return conn.read_frame(chunk_lines);
+    });
     if (!line) co_return cut_short(std::move(line.error()), conn);
     if (const Errc fault = take_line(line->view()); fault != Errc()) {
       state_ = State::broken;

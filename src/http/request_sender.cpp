@@ -100,7 +100,7 @@ class Upload {
   bool has_server_gone_ = false;
   // The listening task's, until it has ended.
   HeadOutcome answer_ = fault(ClientErrc::no_response);
-  Event has_answer_;
+  netpark::Event has_answer_;
 };
 
 Result<Answer> conclude(const Conn& conn, const Origin& origin, HeadOutcome&& answer,

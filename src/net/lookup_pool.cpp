@@ -21,11 +21,6 @@ sys::HostAddresses ask_the_system(const std::string& host, Address::Family famil
   return look_up_honouring(hosts_file, sys::look_up, host, family);
 }
 
-Address with_port(const Address& address, std::uint16_t port) noexcept {
-  return address.family() == Address::Family::ipv4 ? Address(address.ipv4(), port)
-                                                   : Address(address.ipv6(), port, address.zone());
-}
-
 }  // namespace
 
 LookupPool& LookupPool::system() {
@@ -48,7 +43,7 @@ Task<Result<Addresses>> LookupPool::ask(NameQuery query) {
   if (!lookup.answer) co_return std::unexpected(Error(lookup.answer.error()));
 
   Addresses addresses = *lookup.answer;
-  for (Address& address : addresses) address = with_port(address, query.port);
+  for (Address& address : addresses) address = address.with_port(query.port);
   co_return addresses;
 }
 

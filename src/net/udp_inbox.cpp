@@ -28,11 +28,6 @@ std::span<sys::Arrival> landing_for(std::size_t largest_datagram) {
   return landing->arrivals;
 }
 
-Address with_port(const Address& host, std::uint16_t port) noexcept {
-  if (host.family() == Address::Family::ipv4) return {host.ipv4(), port};
-  return {host.ipv6(), port, host.zone()};
-}
-
 }  // namespace
 
 UdpInbox::UdpInbox(sys::UdpHandle socket, const Address& local,
@@ -61,7 +56,7 @@ sys::Outcome<UdpInbox::Progress> UdpInbox::fill() {
     const bool is_reported = arrival.to.family() != Address::Family::none;
     datagrams_.push_back(
         {.data = Buffer::copy_of(std::span(arrival.room.data(), arrival.size)),
-         .from = {arrival.from, is_reported ? with_port(arrival.to, local_.port()) : local_},
+         .from = {arrival.from, is_reported ? arrival.to.with_port(local_.port()) : local_},
          .truncated = arrival.truncated});
   }
   return arrived->is_drained ? Progress::drained : Progress::finished;

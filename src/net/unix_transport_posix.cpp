@@ -15,7 +15,7 @@ namespace {
 using namespace std::chrono_literals;
 using Sharing = LocalStream::Sharing;
 
-constexpr auto longest_pause = 50ms;
+constexpr auto longest_retry_pause = 50ms;
 
 sys::Outcome<sys::OwnedHandle> open_socket(const Address& address, SocketOptions options) {
   if (auto valid = sys::check_unix_address(address); !valid) return std::unexpected(valid.error());
@@ -65,7 +65,7 @@ Task<Result<Conn>> connect_unix(Address remote, DialOptions options) {
 
   // No event says that a listener's queue has room again.
   for (auto pause = 1ms; !done && done.error() == std::errc::device_or_resource_busy;
-       pause = std::min(pause * 2, longest_pause)) {
+       pause = std::min(pause * 2, longest_retry_pause)) {
     if (Result<void> slept = co_await sleep(pause); !slept) co_return failure(slept.error().code());
     done = sys::connect(socket->get(), remote);
   }

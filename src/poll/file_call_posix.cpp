@@ -5,22 +5,21 @@
 namespace netpark::poll {
 
 sys::Outcome<std::size_t> make_file_call(Operation& operation) {
-  using Kind = Operation::Kind;
   const sys::Handle file = operation.descriptor->handle.get();
   const auto read_into = [file](MutableBytes into) { return sys::read_file(file, {&into, 1}); };
   const auto write = [file](Bytes bytes) { return sys::write_file(file, {&bytes, 1}); };
   switch (operation.kind) {
-    case Kind::receive:
+    case Operation::Kind::receive:
       return read_into(operation.items<std::byte>());
-    case Kind::receive_slices:
+    case Operation::Kind::receive_slices:
       return sys::read_file(file, operation.items<const MutableBytes>());
-    case Kind::receive_pooled:
+    case Operation::Kind::receive_pooled:
       return read_into(operation.buffer);
-    case Kind::peek:
+    case Operation::Kind::peek:
       return sys::peek_file(file);
-    case Kind::send:
+    case Operation::Kind::send:
       return write(operation.items<std::byte>());
-    case Kind::send_slices:
+    case Operation::Kind::send_slices:
       return sys::write_file(file, operation.items<const Bytes>());
     default:
       return std::unexpected(std::errc::not_a_socket);

@@ -24,7 +24,7 @@ using http::ClientErrc;
 using http::fault;
 using http::Headers;
 
-constexpr const char* operation = "WebSocket handshake with";
+constexpr const char* handshake_with = "WebSocket handshake with";
 
 constexpr std::string_view key_field = "Sec-WebSocket-Key";
 constexpr std::string_view version_field = "Sec-WebSocket-Version";
@@ -97,7 +97,7 @@ std::expected<detail::Agreement, std::error_code> judge(const http::ReceivedHead
 
 Task<Result<WebSocket>> shake_hands(const http::Url& url, const DialOptions& options) {
   const auto failure = [&url](std::error_code cause) {
-    return http::failure_at(url.origin, operation, cause);
+    return http::failure_at(url.origin, handshake_with, cause);
   };
   const std::string key = random_key();
   const auto offer = make_offer(options, key);

@@ -16,7 +16,8 @@ namespace {
 constexpr std::size_t message_size = 64;  // The command's default.
 
 /// Lasts an hour, so it ends only by finding the fault.
-Outcome load(const std::string& target, std::vector<std::string> options = {"--connections=4"}) {
+Outcome run_load(const std::string& target,
+                 std::vector<std::string> options = {"--connections=4"}) {
   options.insert(options.begin(), {"load", target, "--duration=1h"});
   return run_command(options);
 }
@@ -29,7 +30,7 @@ TEST(LoadFaults, RefusedConnection) {
   const Socket not_listening = Socket::bound();
   const std::string target = not_listening.local_address();
   for (const std::string mode : {"echo", "idle", "churn"}) {
-    EXPECT_TRUE(failed_naming(load(target, {"--mode", mode}), target + ": connection refused"));
+    EXPECT_TRUE(failed_naming(run_load(target, {"--mode", mode}), target + ": connection refused"));
   }
 }
 
@@ -42,7 +43,7 @@ TEST(LoadFaults, OneWrongBitAtTheEndOfALargeReply) {
   });
   for (const std::string mode : {"echo", "idle", "churn"}) {
     const Outcome outcome =
-        load(server.address(), {"--connections=1", "--size=1000000", "--mode", mode});
+        run_load(server.address(), {"--connections=1", "--size=1000000", "--mode", mode});
     EXPECT_TRUE(failed_naming(outcome, "wrong reply"));
     EXPECT_TRUE(failed_naming(outcome, "byte 999,999"));
   }
@@ -55,7 +56,7 @@ TEST(LoadFaults, RepeatedReply) {
     client.write(stale);
     while (!client.read(message_size).empty()) client.write(stale);
   });
-  EXPECT_TRUE(failed_naming(load(server.address()), "wrong reply"));
+  EXPECT_TRUE(failed_naming(run_load(server.address()), "wrong reply"));
 }
 
 TEST(LoadFaults, ReplyMeantForAnotherConnection) {
@@ -67,7 +68,7 @@ TEST(LoadFaults, ReplyMeantForAnotherConnection) {
     client.write(first_of_all);
     client.drain();
   });
-  EXPECT_TRUE(failed_naming(load(server.address()), "wrong reply"));
+  EXPECT_TRUE(failed_naming(run_load(server.address()), "wrong reply"));
 }
 
 TEST(LoadFaults, BytesThatNobodyAskedFor) {
@@ -76,7 +77,7 @@ TEST(LoadFaults, BytesThatNobodyAskedFor) {
     client.write("surplus");
     client.drain();
   });
-  EXPECT_TRUE(failed_naming(load(server.address(), {"--mode=idle"}), "wrong reply"));
+  EXPECT_TRUE(failed_naming(run_load(server.address(), {"--mode=idle"}), "wrong reply"));
 }
 
 TEST(LoadFaults, ServerThatClosesInsideAReply) {
@@ -84,12 +85,12 @@ TEST(LoadFaults, ServerThatClosesInsideAReply) {
     echo_messages(client, 20);
     client.write(client.read(message_size).substr(0, 10));
   });
-  EXPECT_TRUE(failed_naming(load(server.address()), "closed the connection"));
+  EXPECT_TRUE(failed_naming(run_load(server.address()), "closed the connection"));
 }
 
 TEST(LoadFaults, ServerThatClosesAnIdleConnection) {
   const ScriptedServer server([](const Socket& client) { echo_messages(client, 1); });
-  EXPECT_TRUE(failed_naming(load(server.address(), {"--mode=idle"}), "closed the connection"));
+  EXPECT_TRUE(failed_naming(run_load(server.address(), {"--mode=idle"}), "closed the connection"));
 }
 
 TEST(LoadFaults, ServerThatFallsSilent) {
@@ -97,7 +98,7 @@ TEST(LoadFaults, ServerThatFallsSilent) {
     echo_messages(client, 20);
     client.drain();
   });
-  const Outcome outcome = load(server.address(), {"--connections=4", "--timeout=300ms"});
+  const Outcome outcome = run_load(server.address(), {"--connections=4", "--timeout=300ms"});
   EXPECT_TRUE(failed_naming(outcome, "no reply within 300 ms"));
 }
 

@@ -13,6 +13,7 @@ endif()
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
 
 add_library(netpark-snippets OBJECT EXCLUDE_FROM_ALL)
+set_target_properties(netpark-snippets PROPERTIES UNITY_BUILD OFF)
 foreach(page IN LISTS pages)
   cmake_path(GET page STEM name)
   file(READ "${page}" rest)

@@ -20,12 +20,12 @@ namespace {
 using namespace std::chrono_literals;
 using namespace std::string_literals;
 
-const std::string post = "POST / HTTP/1.1\r\nHost: h\r\n";
-const std::string chunked = post + "Transfer-Encoding: chunked\r\n\r\n";
-const std::string end = name_of(Errc::eof);
+const std::string post_head = "POST / HTTP/1.1\r\nHost: h\r\n";
+const std::string chunked = post_head + "Transfer-Encoding: chunked\r\n\r\n";
+const std::string clean_end = name_of(Errc::eof);
 const std::string invalid = name_of(Errc::invalid_frame);
 const std::string too_large = name_of(Errc::frame_too_large);
-constexpr http::BodyShape in_chunks{http::BodyShape::End::after_last_chunk};
+constexpr http::BodyShape chunked_shape{http::BodyShape::End::after_last_chunk};
 
 void expect_on_every_split(const std::string& bytes, const std::string& transcript,
                            std::size_t limit = 1000) {
@@ -35,10 +35,10 @@ void expect_on_every_split(const std::string& bytes, const std::string& transcri
 }
 
 TEST(RequestParsing, FindsPipelinedRequests) {
-  expect_on_every_split(post + "content-LENGTH:\t3 \r\n\r\nabc\r\nGET /a?b HTTP/1.0\r\n\r\n" +
+  expect_on_every_split(post_head + "content-LENGTH:\t3 \r\n\r\nabc\r\nGET /a?b HTTP/1.0\r\n\r\n" +
                             chunked + "2;x=\"a\\\"\"\r\nde\r\n00A ; y\r\n0\r\n\r\n56789\r\n" +
                             "0\r\nSum: 1\r\n\r\nPURGE /z HTTP/1.1\r\nHost:\r\n\r\n",
-                        "POST /[abc]GET /a?b[]POST /[de0\r\n\r\n56789]PURGE /z[]" + end);
+                        "POST /[abc]GET /a?b[]POST /[de0\r\n\r\n56789]PURGE /z[]" + clean_end);
 }
 
 TEST(RequestParsing, RefusesAmbiguousFraming) {
@@ -65,13 +65,13 @@ TEST(RequestParsing, RefusesAmbiguousFraming) {
            ": nameless",
            "No colon",
        }) {
-    expect_on_every_split(post + fields + "\r\n\r\n0\r\n\r\n", "400");
+    expect_on_every_split(post_head + fields + "\r\n\r\n0\r\n\r\n", "400");
   }
   expect_on_every_split("POST / HTTP/1.0\r\nTransfer-Encoding: chunked\r\n\r\n", "400");
-  expect_on_every_split(post + "A: b\0c\r\n\r\n"s, "400");
-  expect_on_every_split(post + "A: b\nContent-Length: 1\r\n\r\n", invalid);
-  expect_on_every_split(post + "Content-Length:\r\n 1\r\n\r\n", invalid);
-  expect_on_every_split(post + "\n", invalid);
+  expect_on_every_split(post_head + "A: b\0c\r\n\r\n"s, "400");
+  expect_on_every_split(post_head + "A: b\nContent-Length: 1\r\n\r\n", invalid);
+  expect_on_every_split(post_head + "Content-Length:\r\n 1\r\n\r\n", invalid);
+  expect_on_every_split(post_head + "\n", invalid);
 }
 
 TEST(RequestParsing, SaysWhatElseIsWrongWithAHead) {
@@ -80,11 +80,11 @@ TEST(RequestParsing, SaysWhatElseIsWrongWithAHead) {
   expect_on_every_split("GET /a b HTTP/1.0\r\n\r\n", "400");
   expect_on_every_split("GET /\r\n\r\n", "400");
   expect_on_every_split("PRI * HTTP/2.0\r\n\r\n", "505");
-  expect_on_every_split(post + "Transfer-Encoding: gzip, chunked\r\n\r\n", "501");
-  expect_on_every_split(post + "Expect: more\r\n\r\n", "417");
+  expect_on_every_split(post_head + "Transfer-Encoding: gzip, chunked\r\n\r\n", "501");
+  expect_on_every_split(post_head + "Expect: more\r\n\r\n", "417");
   expect_on_every_split("\x16\x03\x01", invalid);
   expect_on_every_split("\r\n\r\n\r\n\r\n\r\nGET", invalid);
-  expect_on_every_split(post, name_of(Errc::unexpected_eof));
+  expect_on_every_split(post_head, name_of(Errc::unexpected_eof));
 }
 
 TEST(RequestParsing, RefusesMalformedChunks) {
@@ -98,13 +98,13 @@ TEST(RequestParsing, RefusesMalformedChunks) {
 }
 
 TEST(RequestParsing, LimitsAreExact) {
-  const std::string head = post + "\r\n";
-  expect_on_every_split(head, "POST /[]" + end, head.size());
+  const std::string head = post_head + "\r\n";
+  expect_on_every_split(head, "POST /[]" + clean_end, head.size());
   expect_on_every_split(head, too_large, head.size() - 1);
 
   const std::string half(50, 'x');
   const std::string body = chunked + "32\r\n" + half + "\r\n32\r\n" + half + "\r\n0\r\n\r\n";
-  expect_on_every_split(body, "POST /[" + half + half + ']' + end, 100);
+  expect_on_every_split(body, "POST /[" + half + half + ']' + clean_end, 100);
   expect_on_every_split(body, "POST /[" + too_large, 99);
   expect_on_every_split(chunked + "1\r\na\r\nffffffffffffffff\r\n", "POST /[" + too_large);
 }
@@ -116,14 +116,14 @@ TEST(RequestParsing, ExtensionsAndTrailersAreBounded) {
     return requests_in({bytes + (start.empty() ? "0\r\n\r\n" : "\r\n")});
   };
   const std::string filler(1022, 'x');
-  EXPECT_EQ(with("0\r\n", "A:" + filler + "\r\n", 64), "POST /[]" + end);
+  EXPECT_EQ(with("0\r\n", "A:" + filler + "\r\n", 64), "POST /[]" + clean_end);
   EXPECT_EQ(with("0\r\n", "A:" + filler + "\r\n", 65), "POST /[" + too_large);
   EXPECT_EQ(with("", "1;" + filler + "\r\na\r\n", 70), "POST /[" + too_large);
 }
 
 Task<> read_all_twice(bool second_is_whole) {
   const auto [near, far] = pipe();
-  http::BodyReader reader(in_chunks, 100, {});
+  http::BodyReader reader(chunked_shape, 100, {});
   go(feed(far, {"3\r\nabc\r\n", "3\r\ndef\r\n0\r\n\r\n"}, 2s));
   EXPECT_EQ(cause_of(co_await with_timeout(1s, reader.read_all(near))), Errc::timeout);
   if (!second_is_whole) {

@@ -18,8 +18,6 @@ namespace {
 using testing_runtime::let_others_run;
 using testing_runtime::simulate;
 
-constexpr Delimited lines("\n");
-
 struct Listening {
   explicit Listening(const Broadcast& room) : Listening(room, pipe()) {}
   Listening(const Broadcast& room, std::pair<Conn, Conn> ends)
@@ -34,7 +32,7 @@ std::string numbered(std::size_t number) { return std::to_string(number) + std::
 
 Task<std::vector<std::size_t>> read_numbers(Conn conn) {
   std::vector<std::size_t> numbers;
-  while (const auto line = co_await conn.read_frame(lines)) {
+  while (const auto line = co_await conn.read_frame(line_frames)) {
     numbers.push_back(std::stoul(std::string(line->view())));
     EXPECT_EQ(line->view(), numbered(numbers.back()));
   }
@@ -52,8 +50,8 @@ TEST(Broadcast, ReachesThoseWhoAreMembersWhenItIsPublished) {
     EXPECT_EQ(room.publish("two "), 2U);
     EXPECT_EQ(room.publish("three ", &late.member), 1U);
     early.member.leave();
-    EXPECT_EQ(must(room.publish_frame(lines, "four")), 1U);
-    EXPECT_EQ(cause_of(room.publish_frame(lines, "\n")), Errc::invalid_frame);
+    EXPECT_EQ(must(room.publish_frame(line_frames, "four")), 1U);
+    EXPECT_EQ(cause_of(room.publish_frame(line_frames, "\n")), Errc::invalid_frame);
     early.ours.close();
     late.ours = {};  // Being a member does not keep it open.
     EXPECT_EQ(room.publish("five"), 0U);
@@ -90,7 +88,7 @@ Task<Outcome> beside_a_stalled_member(SlowMember policy) {
   const Listening slow(room);
   auto reading = go(read_numbers(healthy.theirs));
   for (std::size_t number = 0; number < published; ++number) {
-    must(room.publish_frame(lines, numbered(number)));
+    must(room.publish_frame(line_frames, numbered(number)));
     EXPECT_LT(slow.ours.queued_bytes(), 24'000U);
     co_await let_others_run();
   }
@@ -154,7 +152,7 @@ TEST(Broadcast, EveryMemberSeesOneOrderWhilePublishersAndJoinersRace) {
   const auto publish_from = [&room](std::size_t first) -> Task<> {
     for (std::size_t number = first; number < first + each; ++number) {
       const Listening passing(room);
-      must(room.publish_frame(lines, numbered(number)));
+      must(room.publish_frame(line_frames, numbered(number)));
       must(co_await yield());
     }
   };

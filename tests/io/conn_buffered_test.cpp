@@ -13,8 +13,6 @@
 namespace netpark::test {
 namespace {
 
-constexpr Delimited lines("\n");
-
 TEST_P(ConnContract, EveryKindOfReadGoesOnWhereTheLastStopped) {
   must(runtime.await(far.write("GET\r\n12345678line\nrest")));
   EXPECT_EQ(text_of(runtime.await(near.peek(3))), "GET");
@@ -29,7 +27,7 @@ TEST_P(ConnContract, EveryKindOfReadGoesOnWhereTheLastStopped) {
   EXPECT_EQ(two, "56");
   EXPECT_EQ(must(std::get<0>(runtime.await(select(near.read(two))))), 2U);
   EXPECT_EQ(two, "78");
-  EXPECT_EQ(text_of(runtime.await(near.read_frame(lines))), "line");
+  EXPECT_EQ(text_of(runtime.await(near.read_frame(line_frames))), "line");
   EXPECT_EQ(text_of(runtime.await(near.read())), "rest");
   expect_usable();
 }
@@ -37,7 +35,7 @@ TEST_P(ConnContract, EveryKindOfReadGoesOnWhereTheLastStopped) {
 TEST_P(ConnContract, ABufferedReadThatFailsHasConsumedNothing) {
   must(runtime.await(far.write("half")));
   must(runtime.await(near.peek(4)));
-  auto cancelled = runtime.park(near.read_frame(lines));
+  auto cancelled = runtime.park(near.read_frame(line_frames));
   cancelled.cancel();
   EXPECT_EQ(cause_of(wait(cancelled)), Errc::cancelled);
   near.set_read_deadline(1ms);
@@ -47,9 +45,9 @@ TEST_P(ConnContract, ABufferedReadThatFailsHasConsumedNothing) {
   EXPECT_EQ(cause_of(runtime.await(near.read_until("\n", 3))), Errc::frame_too_large);
 
   must(far.close_write());
-  EXPECT_EQ(cause_of(runtime.await(near.read_frame(lines))), Errc::unexpected_eof);
+  EXPECT_EQ(cause_of(runtime.await(near.read_frame(line_frames))), Errc::unexpected_eof);
   EXPECT_EQ(text_of(runtime.await(near.read_exact(4))), "half");
-  EXPECT_EQ(cause_of(runtime.await(near.read_frame(lines))), Errc::eof);
+  EXPECT_EQ(cause_of(runtime.await(near.read_frame(line_frames))), Errc::eof);
 }
 
 TEST_P(ConnContract, AFramePastTheLimitIsRefusedFromItsHeader) {
@@ -100,7 +98,7 @@ TEST_P(ConnContract, AFramedReadThatRacesAnotherBranchSeesEachFrameOnce) {
   auto reading = runtime.go([this]() -> Task<std::string> {
     std::string seen;
     for (int round = 0;; ++round) {
-      const auto first = co_await select(near.read_frame(lines), sleep(1us * (round % 40)));
+      const auto first = co_await select(near.read_frame(line_frames), sleep(1us * (round % 40)));
       if (first.index() != 0) continue;
       if (!std::get<0>(first)) co_return seen;
       seen.append(std::get<0>(first)->view()).append("\n");
@@ -114,8 +112,8 @@ TEST_P(ConnContract, AFramedReadThatRacesAnotherBranchSeesEachFrameOnce) {
 }
 
 TEST_P(ConnContract, ReadersThatShareAConnectionGetWholeFramesInTurn) {
-  auto first = runtime.park(near.read_frame(lines));
-  auto second = runtime.park(near.read_frame(lines));
+  auto first = runtime.park(near.read_frame(line_frames));
+  auto second = runtime.park(near.read_frame(line_frames));
   must(runtime.await(far.write("one\ntwo\n")));
   EXPECT_EQ(text_of(wait(first)), "one");
   EXPECT_EQ(text_of(wait(second)), "two");

@@ -12,8 +12,6 @@
 namespace netpark::test {
 namespace {
 
-constexpr Delimited lines("\n");
-
 TEST_P(ConnContract, QueuedAndDirectWritesKeepTheirOrderAndNeedNoFlush) {
   auto writing = runtime.go([this]() -> Task<> {
     must(co_await near.enqueue("a"));
@@ -22,9 +20,9 @@ TEST_P(ConnContract, QueuedAndDirectWritesKeepTheirOrderAndNeedNoFlush) {
     const std::array<Bytes, 3> pieces = {"d", "", "e"};
     must(co_await near.enqueue(pieces));
     must(co_await near.enqueue(Buffer::copy_of(flood)));
-    must(co_await near.write_frame(lines, "f"));
+    must(co_await near.write_frame(line_frames, "f"));
     must(co_await near.enqueue(""));
-    must(near.try_write_frame(lines, "g", SIZE_MAX));
+    must(near.try_write_frame(line_frames, "g", SIZE_MAX));
     must(near.close_write());
     EXPECT_EQ(cause_of(co_await near.enqueue("late")), std::errc::broken_pipe);
     EXPECT_EQ(cause_of(near.try_write("late")), std::errc::broken_pipe);
@@ -35,7 +33,7 @@ TEST_P(ConnContract, QueuedAndDirectWritesKeepTheirOrderAndNeedNoFlush) {
 
 TEST_P(ConnContract, WhatOneTurnQueuesArrivesTogether) {
   runtime.await([this]() -> Task<> {
-    for (int line = 0; line < 20; ++line) must(co_await near.write_frame(lines, "ab"));
+    for (int line = 0; line < 20; ++line) must(co_await near.write_frame(line_frames, "ab"));
   });
   EXPECT_EQ(must(runtime.await(far.read())).size(), 60U);
 }
@@ -45,8 +43,8 @@ TEST_P(ConnContract, AFullOutboxHoldsWritersBackAndTakesWholeMessagesOrNone) {
   EXPECT_GE(near.queued_bytes(), outbox_limit);
   EXPECT_EQ(cause_of(near.try_write("refused")), Errc::outbox_full);
   auto cancelled = runtime.park(near.enqueue("cancelled"));
-  auto first = runtime.park(near.write_frame(lines, "first"));
-  auto second = runtime.park(near.write_frame(lines, "second"));
+  auto first = runtime.park(near.write_frame(line_frames, "first"));
+  auto second = runtime.park(near.write_frame(line_frames, "second"));
   cancelled.cancel();
   EXPECT_EQ(cause_of(wait(cancelled)), Errc::cancelled);
 
@@ -69,7 +67,8 @@ TEST_P(ConnContract, AWriteDeadlineEndsCallsAndSparesWhatTheyQueued) {
 }
 
 TEST_P(ConnContract, APayloadThatCannotBeAFrameIsRefusedWhole) {
-  EXPECT_EQ(cause_of(runtime.await(near.write_frame(lines, "two\nlines"))), Errc::invalid_frame);
+  EXPECT_EQ(cause_of(runtime.await(near.write_frame(line_frames, "two\nlines"))),
+            Errc::invalid_frame);
   EXPECT_EQ(cause_of(runtime.await(near.write_frame(FixedSize(4), "abc"))), Errc::invalid_frame);
   EXPECT_EQ(cause_of(near.try_write_frame(LengthPrefixed(1), flood)), Errc::frame_too_large);
   expect_usable();
@@ -119,14 +118,14 @@ TEST_P(ConnContract, FramesFromManyTasksNeverInterleave) {
         if (line % 7 == 0) {
           must(co_await near.write(pieces));
         } else {
-          must(co_await near.write_frame(lines, text));
+          must(co_await near.write_frame(line_frames, text));
         }
       }
     }));
   }
   std::map<char, std::size_t> seen;
   for (std::size_t total = 0; total < count * letters.size(); ++total) {
-    const std::string line = text_of(wait(far.read_frame(lines)));
+    const std::string line = text_of(wait(far.read_frame(line_frames)));
     ASSERT_TRUE(line == std::string(++seen[line.front()] * 17, line.front()));
   }
   for (Job<>& writer : writers) wait(writer);

@@ -65,7 +65,7 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t connections = 4;
 constexpr std::size_t warm_up_rounds = 50;
-constexpr std::size_t rounds = 200;
+constexpr std::size_t measured_rounds = 200;
 
 struct Traffic {
   bool over_tcp = true;
@@ -84,7 +84,7 @@ Task<std::size_t> count_allocations(Traffic traffic) {
   }
   std::string message = noise(traffic.size);
   std::size_t before = 0;
-  for (std::size_t round = 0; round < warm_up_rounds + rounds; ++round) {
+  for (std::size_t round = 0; round < warm_up_rounds + measured_rounds; ++round) {
     if (round == warm_up_rounds) before = allocations;
     for (const ConnPair& pair : pairs) must(co_await pair.near.write(message));
     for (const ConnPair& pair : pairs) {
@@ -120,7 +120,7 @@ TEST(Allocations, ASteadyEchoMakesNone) {
 
 TEST(Allocations, ADeadlineAddsNone) {
   // Each read takes one pooled timer, which AddressSanitizer's build gets from malloc.
-  const std::size_t timers = detail::address_sanitizer ? connections * rounds : 0;
+  const std::size_t timers = detail::address_sanitizer ? connections * measured_rounds : 0;
   EXPECT_EQ(allocations_of({.read_deadline = 1h}), timers);
 }
 

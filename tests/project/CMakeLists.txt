@@ -16,6 +16,7 @@ endfunction()
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/include"
   "${PROJECT_SOURCE_DIR}/include/*.hpp")
 add_library(netpark-headers-alone OBJECT EXCLUDE_FROM_ALL)
+set_target_properties(netpark-headers-alone PROPERTIES UNITY_BUILD OFF)
 foreach(header IN LISTS headers ITEMS netpark/version.hpp)
   # The second inclusion checks the header's guard.
   file(CONFIGURE OUTPUT "${header}.cpp" CONTENT "#include <@header@>\n#include <@header@>\n")

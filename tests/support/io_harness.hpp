@@ -25,6 +25,7 @@ namespace netpark::test {
 inline constexpr SocketOptions fixed_buffers{.receive_buffer = 128 << 10, .send_buffer = 128 << 10};
 inline constexpr std::size_t flood_size = std::size_t{2} << 20;
 
+inline constexpr Delimited line_frames("\n");
 inline const std::error_code no_error;
 
 template <class T>

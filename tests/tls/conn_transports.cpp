@@ -28,14 +28,14 @@ Task<ConnPair> older_version_over_pipe() {
   return secure(in_memory(), client, server);
 }
 
-constexpr std::array transports = {
+constexpr std::array tls_transports = {
     Transport{"tls13_client", over_tcp},
     Transport{"tls13_server", from_the_servers_side},
     Transport{"tls12_pipe", older_version_over_pipe},
 };
 
 INSTANTIATE_TEST_SUITE_P(Tls, ConnContract,
-                         testing::Combine(testing::ValuesIn(transports),
+                         testing::Combine(testing::ValuesIn(tls_transports),
                                           testing::ValuesIn(platforms)),
                          name_of);
 

@@ -46,6 +46,9 @@ class Address {
   [[nodiscard]] Ipv4 ipv4() const noexcept;
   [[nodiscard]] Ipv6 ipv6() const noexcept;
 
+  /// The same IP address, with another port.
+  [[nodiscard]] Address with_port(std::uint16_t port) const noexcept;
+
   [[nodiscard]] bool is_loopback() const noexcept;
   /// Whether this is `0.0.0.0` or `[::]`, which stand for every interface.
   [[nodiscard]] bool is_unspecified() const noexcept;
