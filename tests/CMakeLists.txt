@@ -31,6 +31,19 @@ netpark_enable_warnings(netpark-test-support)
 netpark_find_sources(command_sources cli/command*.cpp cli/scripted_server.cpp)
 list(FILTER command_sources EXCLUDE REGEX "_test\\.cpp$")
 
+# Runs a folder's tests with one more setting in the environment, and `name` after theirs. The `Conn`
+# suite is so large that a process for each test would take most of its time, so it gets one.
+function(netpark_run_again folder name setting)
+  if(folder STREQUAL io)
+    add_test(NAME io.${name} COMMAND io_test --gtest_brief=1 --gtest_filter=-*pipe_*)
+    set_tests_properties(io.${name} PROPERTIES TIMEOUT 600 LABELS io ENVIRONMENT ${setting})
+  else()
+    gtest_discover_tests(${folder}_test TEST_PREFIX ${folder}. TEST_SUFFIX .${name} NO_PRETTY_VALUES
+      DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 30
+      PROPERTIES TIMEOUT ${test_timeout_seconds} LABELS ${folder} ENVIRONMENT ${setting})
+  endif()
+endfunction()
+
 # Builds tests/<folder>/*_test.cpp, and any further sources given, as the target <folder>_test.
 # CTest knows its tests as <folder>.<Suite>.<Name>, with the label <folder>.
 function(netpark_add_test folder)
@@ -43,18 +56,15 @@ function(netpark_add_test folder)
   target_link_libraries(${target} PRIVATE netpark-test-support GTest::gmock_main)
   netpark_enable_warnings(${target})
 
-  set(discovery
-    TEST_PREFIX ${folder}. NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 30)
-  set(properties TIMEOUT ${test_timeout_seconds} LABELS ${folder})
-  gtest_discover_tests(${target} ${discovery} ${emulator_filter} PROPERTIES ${properties})
+  gtest_discover_tests(${target} TEST_PREFIX ${folder}. NO_PRETTY_VALUES ${emulator_filter}
+    DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 30
+    PROPERTIES TIMEOUT ${test_timeout_seconds} LABELS ${folder})
   if(folder IN_LIST folders_with_io)
-    gtest_discover_tests(${target} ${discovery} TEST_SUFFIX .no_uring
-      PROPERTIES ${properties} ENVIRONMENT NETPARK_URING=0)
+    netpark_run_again(${folder} no_uring NETPARK_URING=0)
   endif()
   if(folder IN_LIST folders_for_each_poller)
     foreach(poller IN LISTS other_pollers)
-      gtest_discover_tests(${target} ${discovery} TEST_SUFFIX .${poller} TEST_FILTER -*pipe*
-        PROPERTIES ${properties} ENVIRONMENT NETPARK_POLLER=${poller})
+      netpark_run_again(${folder} ${poller} NETPARK_POLLER=${poller})
     endforeach()
   endif()
 endfunction()

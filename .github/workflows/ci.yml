@@ -19,7 +19,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        stages: [format tidy workflow, release, asan, tsan, gcc, windows, macos freebsd]
+        stages: [format tidy separate workflow, release, asan, tsan, gcc, windows, macos freebsd]
     steps:
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
@@ -35,7 +35,7 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
-      - run: brew install llvm ninja boost cli11 googletest nlohmann-json openssl@3
+      - run: brew install llvm ninja boost cli11 googletest nlohmann-json openssl@3 simdjson
       - name: Configure
         run: >-
           CXX="$(brew --prefix llvm)/bin/clang++"
@@ -54,7 +54,7 @@ jobs:
       - uses: msys2/setup-msys2@v2
         with:
           msystem: CLANG64
-          pacboy: clang:p cmake:p ninja:p cli11:p gtest:p nlohmann-json:p openssl:p
+          pacboy: clang:p cmake:p ninja:p cli11:p gtest:p nlohmann-json:p openssl:p simdjson:p zlib:p
       - run: CXX=clang++ cmake --preset release
       - run: cmake --build --preset release
       - run: ctest --preset release --parallel 4 --label-exclude packaging

@@ -1,10 +1,9 @@
-find_package(Boost 1.74 CONFIG QUIET)
 find_package(OpenSSL 3.0 QUIET)
 find_package(simdjson CONFIG QUIET)
 find_package(ZLIB QUIET)
-if(NOT (TARGET netpark::tls AND Boost_FOUND AND simdjson_FOUND AND ZLIB_FOUND))
-  netpark_leave_out(netpark::http "netpark::tls, Boost 1.74 or later, simdjson and zlib"
-    "libboost-dev, libsimdjson-dev and zlib1g-dev")
+if(NOT (TARGET netpark::tls AND simdjson_FOUND AND ZLIB_FOUND))
+  netpark_leave_out(netpark::http "netpark::tls, simdjson and zlib"
+    "libsimdjson-dev and zlib1g-dev")
   return()
 endif()
 
@@ -17,5 +16,4 @@ netpark_add_component(http
 netpark_find_sources(websocket_sources ../websocket/*.cpp)
 target_sources(http PRIVATE ${websocket_sources})
 netpark_unify_by_folder(http)
-target_link_libraries(http PRIVATE
-  $<BUILD_INTERFACE:Boost::headers> OpenSSL::Crypto simdjson::simdjson ZLIB::ZLIB)
+target_link_libraries(http PRIVATE OpenSSL::Crypto simdjson::simdjson ZLIB::ZLIB)

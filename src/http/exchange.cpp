@@ -1,6 +1,5 @@
 #include "http/exchange.hpp"
 
-#include <algorithm>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -29,9 +28,13 @@ int Exchange::accept(Buffer& head) {
   target_ = parsed->target;
   host_ = parsed->host;
   version_ = parsed->version;
-  if (!split_target() || !respell_path()) return 400;
+  path_ = target_;
+  const bool is_plain_path = path_.starts_with('/') && path_characters.contains_all(path_);
+  if (!is_plain_path && !(split_target() && respell_path())) return 400;
   shape_ = parsed->body;
-  body_ = BodyReader(shape_, options_.max_body, options_.body_timeout);
+  if (shape_.end != BodyShape::End::after_length || shape_.length != 0) {
+    body_ = BodyReader(shape_, options_.max_body, options_.body_timeout);
+  }
   owes_continue_ = parsed->expects_continue && !body_.is_done();
   keeps_alive_ = parsed->keeps_alive;
 
@@ -56,7 +59,7 @@ bool Exchange::split_target() {
 }
 
 bool Exchange::respell_path() {
-  if (std::ranges::all_of(path_, is_plain_in_path)) return true;
+  if (path_characters.contains_all(path_)) return true;
   respelled_path_ = canonical_path(path_).value_or("");
   path_ = respelled_path_;
   return !path_.empty();

@@ -1,9 +1,7 @@
 #include "http/head.hpp"
 
 #include <algorithm>
-#include <limits>
-
-#include <boost/beast/http/basic_parser.hpp>
+#include <cstring>
 
 #include "base/text.hpp"
 #include "http/syntax.hpp"
@@ -11,175 +9,207 @@
 namespace netpark::http {
 namespace {
 
-namespace beast = boost::beast;
-
 /// What a head may be preceded by: some clients end a body with a line break too many.
 constexpr std::size_t most_leading_bytes = 8;
 
-std::string_view view_of(beast::string_view text) noexcept { return {text.data(), text.size()}; }
-
-/// Beast checks the syntax. It lets through some heads that two parsers could frame in two ways, so
-/// the fields that bear on that are judged here.
-template <bool is_request>
-class Parser final : public beast::http::basic_parser<is_request> {
+/// Reads a head that ends with an empty line. No step passes a line break that it has not asked
+/// for, so none can leave the text.
+class HeadCursor {
  public:
-  static std::expected<Head, int> parse(std::string_view text) {
-    Parser parser(text);
-    parser.skip(true);
-    parser.header_limit(std::numeric_limits<std::uint32_t>::max());
-    beast::error_code error;
-    parser.put(boost::asio::const_buffer(text.data(), text.size()), error);
-    if (error == beast::http::error::bad_version) return std::unexpected(parser.bad_version());
-    if (error) return std::unexpected(400);
-    if (const int fault = parser.conclude(); fault != 0) return std::unexpected(fault);
-    return parser.head_;
+  explicit HeadCursor(std::string_view text) noexcept
+      : next_(text.data()), end_(text.data() + text.size()) {}
+
+  [[nodiscard]] const char* place() const noexcept { return next_; }
+  [[nodiscard]] bool is_at_empty_line() const noexcept { return end_ - next_ == 2; }
+
+  bool skip(char expected) noexcept { return skip({&expected, 1}); }
+  bool skip(std::string_view expected) noexcept {
+    const bool is_there = std::string_view(next_, end_).starts_with(expected);
+    if (is_there) next_ += expected.size();
+    return is_there;
+  }
+
+  std::string_view take(const CharacterSet& allowed) noexcept {
+    const char* start = next_;
+    while (allowed.contains(*next_)) ++next_;
+    return {start, next_};
+  }
+
+  /// All up to a control character, but for a tab. Values are long, so it looks at eight bytes at
+  /// a time.
+  std::string_view take_text() noexcept {
+    constexpr std::uint64_t ones = 0x0101'0101'0101'0101;
+    const char* start = next_;
+    for (std::uint64_t word = 0; end_ - next_ >= 8; next_ += 8) {
+      std::memcpy(&word, next_, sizeof(word));
+      // The top bit shows in a byte that is below a space, or is DEL.
+      if ((((word - (ones * ' ')) | (word + ones)) & ~word & (ones * 0x80)) != 0) break;
+    }
+    take(text_characters);
+    return {start, next_};
+  }
+
+  /// 11 for `HTTP/1.1`, and 0 for what is no version.
+  int take_version() noexcept {
+    if (skip("HTTP/1.1")) return 11;
+    if (!skip("HTTP/")) return 0;
+    const std::string_view major = take(digit_characters);
+    const std::string_view minor = skip('.') ? take(digit_characters) : "";
+    if (major.size() != 1 || minor.size() != 1) return 0;
+    return std::max(((major[0] - '0') * 10) + (minor[0] - '0'), 1);
   }
 
  private:
-  using Text = beast::string_view;
-  using Code = beast::error_code;
-  using Field = beast::http::field;
+  const char* next_;
+  const char* end_;
+};
 
-  explicit Parser(std::string_view text) noexcept : text_(text) {}
-
-  [[nodiscard]] int bad_version() const noexcept {
-    std::string_view version = text_.substr(0, text_.find(crlf));
-    take_item(version, ' ');  // The method.
-    take_item(version, ' ');  // The target.
-    return version.size() == 8 && version.starts_with("HTTP/") && version[6] == '.' ? 505 : 400;
+/// What a head's fields say of its body and its connection. It refuses whatever two parsers could
+/// frame in two ways.
+struct Fields {
+  /// 0, or the status that refuses them.
+  int read(HeadCursor& cursor, Head& head) noexcept {
+    const char* start = cursor.place();
+    while (!cursor.is_at_empty_line()) {
+      const std::string_view name = cursor.take(token_characters);
+      if (name.empty() || !cursor.skip(':')) return 400;
+      const std::string_view value = cursor.take_text();
+      if (!cursor.skip(crlf)) return 400;
+      note(name, value, head);
+    }
+    head.field_lines = {start, cursor.place()};
+    head.keeps_alive = !says_close && (head.version >= 11 || says_keep_alive);
+    return framings > 1 ? 400 : fault;
   }
 
-  void on_request_impl(beast::http::verb /*unused*/, Text method, Text target, int version,
-                       Code& /*unused*/) override {
-    head_.method = view_of(method);
-    head_.target = view_of(target);
-    head_.version = version;
-  }
-
-  void on_response_impl(int status, Text /*reason*/, int version, Code& /*unused*/) override {
-    head_.status = status;
-    head_.version = version;
-  }
-
-  void on_field_impl(Field field, Text /*name*/, Text field_value, Code& /*unused*/) override {
-    const std::string_view value = view_of(field_value);
-    switch (field) {
-      case Field::host:
-        head_.host = value;
-        ++hosts_;
-        break;
-      case Field::connection:
-        says_close_ |= has_token(value, "close");
-        says_keep_alive_ |= has_token(value, "keep-alive");
-        break;
-      case Field::content_length:
-        note_length(value);
-        break;
-      case Field::transfer_encoding:
-        note_coding(value);
-        break;
-      case Field::expect:
-        head_.expects_continue = equals_ignoring_case(value, "100-continue");
-        if (is_request && !head_.expects_continue) fault_ = 417;
-        break;
-      default:
-        break;
+  void note(std::string_view name, std::string_view value, Head& head) noexcept {
+    const auto is = [name](std::string_view known) { return equals_ignoring_case(name, known); };
+    if (is("host")) {
+      head.host = trimmed(value);
+      ++hosts;
+    } else if (is("connection")) {
+      says_close |= has_token(value, "close");
+      says_keep_alive |= has_token(value, "keep-alive");
+    } else if (is("content-length")) {
+      note_length(trimmed(value), head);
+    } else if (is("transfer-encoding")) {
+      note_coding(trimmed(value), head);
+    } else if (is("expect") && head.status == 0) {
+      head.expects_continue = head.version >= 11;
+      if (!equals_ignoring_case(trimmed(value), "100-continue")) fault = 417;
     }
   }
 
-  void note_length(std::string_view value) noexcept {
+  void note_length(std::string_view value, Head& head) noexcept {
     const auto length = netpark::detail::parse_integer<std::uint64_t>(value);
-    if (!length) fault_ = 400;
-    head_.body = {BodyShape::End::after_length, length.value_or(0)};
-    ++framings_;
+    if (!length) fault = 400;
+    head.body = {BodyShape::End::after_length, length.value_or(0)};
+    ++framings;
   }
 
-  void note_coding(std::string_view value) noexcept {
+  void note_coding(std::string_view value, Head& head) noexcept {
     const bool ends_chunked =
         equals_ignoring_case(trimmed(value.substr(value.rfind(',') + 1)), "chunked");
-    if (!ends_chunked || head_.version < 11) {
-      fault_ = 400;
-    } else if (value.contains(',') && fault_ == 0) {
-      fault_ = has_token(value.substr(0, value.rfind(',')), "chunked") ? 400 : 501;
+    if (!ends_chunked || head.version < 11) {
+      fault = 400;
+    } else if (value.contains(',') && fault == 0) {
+      fault = has_token(value.substr(0, value.rfind(',')), "chunked") ? 400 : 501;
     }
-    head_.body = {BodyShape::End::after_last_chunk};
-    ++framings_;
+    head.body = {BodyShape::End::after_last_chunk};
+    ++framings;
   }
 
-  int conclude() noexcept {
-    if (framings_ > 1) return 400;
-    if (fault_ != 0) return fault_;
-    const std::size_t start = text_.find('\n') + 1;
-    head_.field_lines = text_.substr(start, text_.size() - crlf.size() - start);
-    head_.keeps_alive = !says_close_ && (head_.version >= 11 || says_keep_alive_);
-    if constexpr (is_request) {
-      head_.expects_continue &= head_.version >= 11;
-      const bool has_its_host = hosts_ == 1 || (hosts_ == 0 && head_.version < 11);
-      return has_its_host && is_host(head_.host) ? 0 : 400;
-    } else {
-      if (!status_allows_body(head_.status)) {
-        head_.body = {};
-      } else if (framings_ == 0) {
-        head_.body.end = BodyShape::End::at_close;
-        head_.keeps_alive = false;
-      }
-      return head_.status >= 100 ? 0 : 400;
-    }
-  }
-
-  // Bodies do not come through here.
-  void on_header_impl(Code& /*unused*/) override {}
-  void on_body_init_impl(const boost::optional<std::uint64_t>& /*unused*/,
-                         Code& /*unused*/) override {}
-  std::size_t on_body_impl(Text /*unused*/, Code& /*unused*/) override { return 0; }
-  void on_chunk_header_impl(std::uint64_t /*unused*/, Text /*unused*/, Code& /*unused*/) override {}
-  std::size_t on_chunk_body_impl(std::uint64_t /*unused*/, Text /*unused*/,
-                                 Code& /*unused*/) override {
-    return 0;
-  }
-  void on_finish_impl(Code& /*unused*/) override {}
-
-  std::string_view text_;
-  Head head_;
-  int fault_ = 0;
-  int hosts_ = 0;
-  int framings_ = 0;
-  bool says_close_ = false;
-  bool says_keep_alive_ = false;
+  int fault = 0;
+  int hosts = 0;
+  int framings = 0;
+  bool says_close = false;
+  bool says_keep_alive = false;
 };
+
+/// 0, or the status that refuses it. A later 1.x is read as 1.1 (RFC 9110, section 2.5).
+int settle_version(int& version) noexcept {
+  if (version / 10 != 1) return version == 0 ? 400 : 505;
+  version = std::min(version, 11);
+  return 0;
+}
+
+/// 0, or the status that refuses it.
+int read_request(HeadCursor cursor, Head& head) noexcept {
+  head.method = cursor.take(token_characters);
+  if (head.method.empty() || !cursor.skip(' ')) return 400;
+  head.target = cursor.take(visible_characters);
+  if (head.target.empty() || !cursor.skip(' ')) return 400;
+  head.version = cursor.take_version();
+  if (!cursor.skip(crlf)) return 400;
+  if (const int fault = settle_version(head.version); fault != 0) return fault;
+
+  Fields fields;
+  if (const int fault = fields.read(cursor, head); fault != 0) return fault;
+  const bool has_its_host = fields.hosts == 1 || (fields.hosts == 0 && head.version < 11);
+  return has_its_host && is_host(head.host) ? 0 : 400;
+}
+
+int read_response(HeadCursor cursor, Head& head) noexcept {
+  head.version = cursor.take_version();
+  if (const int fault = settle_version(head.version); fault != 0) return fault;
+  const std::string_view status = cursor.skip(' ') ? cursor.take(digit_characters) : "";
+  if (status.size() != 3 || status.starts_with('0')) return 400;
+  head.status = netpark::detail::parse_integer<int>(status).value_or(0);
+  if (cursor.skip(' ')) cursor.take_text();
+  if (!cursor.skip(crlf)) return 400;
+
+  Fields fields;
+  if (const int fault = fields.read(cursor, head); fault != 0) return fault;
+  if (!status_allows_body(head.status)) {
+    head.body = {};
+  } else if (fields.framings == 0) {
+    head.body.end = BodyShape::End::at_close;
+    head.keeps_alive = false;
+  }
+  return 0;
+}
+
+template <auto read>
+std::expected<Head, int> parse_head(std::string_view text) noexcept {
+  std::expected<Head, int> head;
+  const int fault = text.ends_with("\r\n\r\n") ? read(HeadCursor(text), *head) : 400;
+  if (fault != 0) head = std::unexpected(fault);
+  return head;
+}
 
 }  // namespace
 
 Framing::Scan HeadFraming::scan(std::string_view bytes, std::uint64_t progress) const noexcept {
   std::size_t start = 0;
-  while (start < most_leading_bytes && bytes.substr(start).starts_with(crlf)) start += crlf.size();
-  const std::string_view rest = bytes.substr(start);
-  if (rest.empty() || (rest == "\r" && start < most_leading_bytes)) return Scan::more();
-  if (!is_token(rest.substr(0, 1))) return Scan::refuse();  // Such as TLS, on a plain port.
+  if (bytes.empty() || !token_characters.contains(bytes.front())) [[unlikely]] {
+    while (start < most_leading_bytes && bytes.substr(start).starts_with(crlf))
+      start += crlf.size();
+    const std::string_view rest = bytes.substr(start);
+    if (rest.empty() || (rest == "\r" && start < most_leading_bytes)) return Scan::more();
+    if (!token_characters.contains(rest.front())) return Scan::refuse();  // TLS, for one.
+  }
 
   // `progress` is never past a line break whose next two bytes have not been seen.
-  for (std::size_t at = std::max<std::size_t>(progress, start);; ++at) {
-    const std::size_t end = bytes.find('\n', at);
-    if (std::min(end, bytes.size()) - start > limit()) return Scan::refuse(Errc::frame_too_large);
-    const std::string_view next = end != std::string_view::npos ? bytes.substr(end + 1, 2) : "";
+  for (std::size_t end = std::max<std::size_t>(progress, start);; ++end) {
+    end = std::min(bytes.find('\n', end), bytes.size());
+    if (end - start > limit()) return Scan::refuse(Errc::frame_too_large);
+    const std::size_t left = bytes.size() - end;
     // A bare line feed, or a folded line, would be read otherwise by some proxies.
-    if (end != std::string_view::npos && bytes[end - 1] != '\r') return Scan::refuse();
-    if (next.starts_with(' ') || next.starts_with('\t')) return Scan::refuse();
-    if (next == crlf) return Scan::frame(start, end + 1 + crlf.size() - start);
-    if (next.empty() || next == "\r") {
-      return patient_ ? Scan::more(std::min(end, bytes.size()))
-                      : Scan::refuse(Errc::unexpected_eof);
-    }
-    at = end;
+    if (left > 0 && bytes[end - 1] != '\r') return Scan::refuse();
+    const char next = left > 1 ? bytes[end + 1] : '\r';
+    if (next == ' ' || next == '\t') return Scan::refuse();
+    if (next != '\r') continue;
+    if (left <= 2) return patient_ ? Scan::more(end) : Scan::refuse(Errc::unexpected_eof);
+    if (bytes[end + 2] == '\n') return Scan::frame(start, end + 1 + crlf.size() - start);
   }
 }
 
-std::expected<Head, int> parse_request_head(std::string_view text) {
-  return Parser<true>::parse(text);
+std::expected<Head, int> parse_request_head(std::string_view text) noexcept {
+  return parse_head<read_request>(text);
 }
 
-std::expected<Head, int> parse_response_head(std::string_view text) {
-  return Parser<false>::parse(text);
+std::expected<Head, int> parse_response_head(std::string_view text) noexcept {
+  return parse_head<read_response>(text);
 }
 
 }  // namespace netpark::http

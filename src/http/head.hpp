@@ -53,9 +53,9 @@ struct Head {
 };
 
 /// They take what `HeadFraming` gives. The error is the status that says what is wrong.
-std::expected<Head, int> parse_request_head(std::string_view text);
+std::expected<Head, int> parse_request_head(std::string_view text) noexcept;
 /// Its `body` ignores that the response to a HEAD request has none.
-std::expected<Head, int> parse_response_head(std::string_view text);
+std::expected<Head, int> parse_response_head(std::string_view text) noexcept;
 
 [[nodiscard]] constexpr bool status_allows_body(int status) noexcept {
   return status >= 200 && status != 204 && status != 304;

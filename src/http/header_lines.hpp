@@ -11,6 +11,12 @@ namespace netpark::http {
 struct HeaderLines {
   /// `lines` are valid. Nobody else may write past their end.
   static Headers adopt(Buffer lines) noexcept { return Headers(std::move(lines)); }
+  /// `lines` are valid, and say nothing of the connection.
+  static Headers ordinary(std::string_view lines) {
+    Headers headers;
+    headers.lines_ = Buffer::copy_of(lines);
+    return headers;
+  }
   /// Adds lines that are valid, and that say nothing of the connection.
   static void append(Headers& headers, std::string_view lines);
   static std::string_view of(const Headers& headers) noexcept { return headers.lines_.view(); }

@@ -3,16 +3,18 @@
 #include <stdexcept>
 #include <string>
 
-#include <boost/beast/http/status.hpp>
-
 #include "http/header_lines.hpp"
 
 namespace netpark::http {
 namespace {
 
-int checked(int status) {
-  if (status == 101 || (status >= 200 && status <= 999)) return status;
+[[noreturn, gnu::noinline]] void refuse_status(int status) {
   throw std::invalid_argument(std::to_string(status) + " is not the status of an HTTP response");
+}
+
+int checked(int status) {
+  if (status != 101 && (status < 200 || status > 999)) refuse_status(status);
+  return status;
 }
 
 }  // namespace
@@ -26,7 +28,7 @@ Response::Response(int status, std::string_view content_type, Content body)
 
 Response Response::of_type(std::string_view type_line, Content&& body, int status) {
   Response response(status);
-  HeaderLines::append(response.headers_, type_line);
+  response.headers_ = HeaderLines::ordinary(type_line);
   response.body_ = std::move(body.bytes);
   return response;
 }
@@ -59,14 +61,6 @@ Response Response::with_header(std::string_view name, std::string_view value) &&
 Response Response::with_status(int status) && {
   status_ = checked(status);
   return std::move(*this);
-}
-
-std::string_view reason_phrase(int status) noexcept {
-  namespace beast = boost::beast::http;
-  const beast::status known = beast::int_to_status(static_cast<unsigned>(status));
-  if (known == beast::status::unknown) return {};
-  const auto phrase = beast::obsolete_reason(known);
-  return {phrase.data(), phrase.size()};
 }
 
 }  // namespace netpark::http

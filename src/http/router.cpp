@@ -50,9 +50,10 @@ struct Node {
 template <class Accept>
 bool match(const Node& node, std::string_view path, const Accept& accept) {
   if (path.empty()) return accept(node);
-  const std::string_view segment = path.substr(1, path.find('/', 1) - 1);
+  // Segments are short, so loops cost less than the calls that `find` would make.
+  const std::string_view segment(path.begin() + 1, std::find(path.begin() + 1, path.end(), '/'));
   const std::string_view after = path.substr(1 + segment.size());
-  const auto literal = segment.contains('%')
+  const auto literal = std::ranges::find(segment, '%') != segment.end()
                            ? node.literals.find(percent_decode(segment).value_or(""))
                            : node.literals.find(segment);
   return (literal != node.literals.end() && match(*literal->second, after, accept)) ||

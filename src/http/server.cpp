@@ -52,6 +52,17 @@ Task<> end_connection(const Conn& conn, Next how, const ServerOptions& options) 
   conn.close();
 }
 
+/// False if the server has stopped, and it is too late.
+bool begin_work(Serving& serving) noexcept {
+  serving.set_idle_timeout_enabled(false);
+  return serving.claim_grace();
+}
+
+void end_work(Serving& serving) noexcept {
+  serving.set_idle_timeout_enabled(true);
+  serving.waive_grace();
+}
+
 Task<> serve_connection(Conn conn, Serving& serving, const Site& site) {
   const ServerOptions& options = site.options;
   serving.waive_grace();
@@ -61,31 +72,35 @@ Task<> serve_connection(Conn conn, Serving& serving, const Site& site) {
     conn = std::move(*secured);
   }
   const HeadFraming whole_head(options.max_head, false);
-  Next next = Next::request;
-  for (bool is_first = true; next == Next::request; is_first = false) {
-    Result<Buffer> head = Buffer();
-    if (!is_first) head = co_await conn.read_frame(whole_head);
-    if (is_first || (!head && head.error() == Errc::unexpected_eof)) {
-      head = co_await read_slow_head(conn, options);
+  Result<Buffer> head = co_await read_slow_head(conn, options);
+  Next next = begin_work(serving) ? Next::request : Next::close;
+  while (next == Next::request) {
+    {
+      Exchange exchange(conn, serving, options);
+      if (head) {
+        next = co_await exchange.run(std::move(*head), site.handler);
+      } else {
+        const int status = co_await status_for(head.error(), conn, options.max_head);
+        next = status != 0 ? exchange.refuse(status) : Next::close;
+      }
+      if (next == Next::successor) {
+        serving.waive_grace();
+        co_return co_await netpark::detail::FollowWith(exchange.start_successor());
+      }
     }
-    if (!serving.claim_grace()) break;
-    serving.set_idle_timeout_enabled(false);
+    if (next != Next::request) break;
 
-    Exchange exchange(conn, serving, options);
-    if (head) {
-      next = co_await exchange.run(std::move(*head), site.handler);
-    } else {
-      const int status = co_await status_for(head.error(), conn, options.max_head);
-      next = status != 0 ? exchange.refuse(status) : Next::close;
+    // A request that is there already leaves the connection no time to be idle.
+    auto read = conn.read_frame(whole_head);
+    if (read.await_ready()) {
+      head = read.await_resume();
+      continue;
     }
-    if (next == Next::successor) {
-      serving.waive_grace();
-      co_return co_await netpark::detail::FollowWith(exchange.start_successor());
-    }
-    if (next == Next::request) {
-      serving.set_idle_timeout_enabled(true);
-      serving.waive_grace();
-    }
+    end_work(serving);
+    head = co_await read;
+    if (!head && head.error() == Errc::unexpected_eof)
+      head = co_await read_slow_head(conn, options);
+    if (!begin_work(serving)) next = Next::close;
   }
   co_await end_connection(conn, next, options);
 }

@@ -3,6 +3,8 @@
 // The small pieces of RFC 9110's grammar.
 
 #include <algorithm>
+#include <array>
+#include <cstddef>
 #include <string_view>
 
 namespace netpark::http {
@@ -17,34 +19,61 @@ constexpr bool is_alphanumeric(char letter) noexcept {
   return (to_lower(letter) >= 'a' && to_lower(letter) <= 'z') || (letter >= '0' && letter <= '9');
 }
 
+/// Tells its members with one load.
+class CharacterSet {
+ public:
+  template <class Predicate>
+  static consteval CharacterSet where(Predicate is_member) {
+    CharacterSet set;
+    for (std::size_t byte = 0; byte < set.members_.size(); ++byte)
+      set.members_[byte] = is_member(byte);
+    return set;
+  }
+  static consteval CharacterSet alphanumeric_and(std::string_view others) {
+    return where([others](std::size_t byte) {
+      return is_alphanumeric(static_cast<char>(byte)) || others.contains(static_cast<char>(byte));
+    });
+  }
+
+  [[nodiscard]] constexpr bool contains(char letter) const noexcept {
+    return members_[static_cast<unsigned char>(letter)];
+  }
+  [[nodiscard]] constexpr bool contains_all(std::string_view text) const noexcept {
+    return std::ranges::all_of(text, [this](char letter) { return contains(letter); });
+  }
+
+ private:
+  std::array<bool, 256> members_{};
+};
+
+inline constexpr auto digit_characters =
+    CharacterSet::where([](auto byte) { return byte >= '0' && byte <= '9'; });
+inline constexpr auto visible_characters =
+    CharacterSet::where([](auto byte) { return byte > ' ' && byte != 0x7F; });
+/// Those of a field's value.
+inline constexpr auto text_characters =
+    CharacterSet::where([](auto byte) { return (byte >= ' ' && byte != 0x7F) || byte == '\t'; });
+inline constexpr auto token_characters = CharacterSet::alphanumeric_and("!#$%&'*+-.^_`|~");
+inline constexpr auto host_characters = CharacterSet::alphanumeric_and(".:-_[]~%!$&'()*+,;=");
+/// Those that a path may have without an escape.
+inline constexpr auto path_characters = CharacterSet::alphanumeric_and("/-._~!$&'()*+,;=:@");
+
 constexpr bool equals_ignoring_case(std::string_view left, std::string_view right) noexcept {
-  return std::ranges::equal(left, right, {}, to_lower, to_lower);
+  return left.size() == right.size() && std::ranges::equal(left, right, {}, to_lower, to_lower);
 }
 
 constexpr bool is_token(std::string_view text) noexcept {
-  return !text.empty() && std::ranges::all_of(text, [](char letter) {
-    return is_alphanumeric(letter) || std::string_view("!#$%&'*+-.^_`|~").contains(letter);
-  });
+  return !text.empty() && token_characters.contains_all(text);
 }
 
 /// Whether it has only the characters of a host and a port.
 constexpr bool is_host(std::string_view text) noexcept {
-  return std::ranges::all_of(text, [](char letter) {
-    return is_alphanumeric(letter) || letter == '.' || letter == ':' ||
-           std::string_view("-_[]~%!$&'()*+,;=").contains(letter);
-  });
-}
-
-/// Whether a path may have it without an escape.
-constexpr bool is_plain_in_path(char letter) noexcept {
-  return letter == '/' || is_alphanumeric(letter) ||
-         std::string_view("-._~!$&'()*+,;=:@").contains(letter);
+  return host_characters.contains_all(text);
 }
 
 /// A tab does not count.
 constexpr bool has_control(std::string_view text) noexcept {
-  return std::ranges::any_of(
-      text, [](unsigned char byte) { return (byte < ' ' && byte != '\t') || byte == 0x7F; });
+  return !text_characters.contains_all(text);
 }
 
 constexpr std::string_view trimmed(std::string_view text) noexcept {

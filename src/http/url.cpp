@@ -50,7 +50,7 @@ std::optional<std::string> canonical_path(std::string_view path) {
     const std::optional<char> byte = escaped_byte(path);
     if (!byte && path.front() == '%') return std::nullopt;
     const char letter = byte.value_or(path.front());
-    const bool is_plain = is_plain_in_path(letter) && byte != '/';
+    const bool is_plain = path_characters.contains(letter) && byte != '/';
     is_plain ? canonical.push_back(letter) : append_escape(canonical, letter);
     path.remove_prefix(byte ? 3 : 1);
   }

@@ -167,7 +167,8 @@ class Stream : public Endpoint {
   bool begin_frame(FrameRead& read) noexcept;
   bool receive_more(FrameRead& read, Inbox& inbox, const Framing::Scan& scan);
   bool is_frame_over(FrameRead& read) noexcept;
-  void note_outcome(const Operation& read, bool may_go_unseen) noexcept;
+  bool was_reset_under_outbox() noexcept;
+  void note_outcome(Operation& read, bool may_go_unseen) noexcept;
   void drop_inbox_if_empty() noexcept;
 
   bool begin_write(Operation& write) noexcept;

@@ -25,7 +25,17 @@ void Stream::drop_inbox_if_empty() noexcept {
   if (inbox_ && inbox_->empty()) inbox_.reset();
 }
 
-void Stream::note_outcome(const Operation& read, bool may_go_unseen) noexcept {
+// The system reports a reset once, and an end after that. An outbox may have been the one to hear.
+bool Stream::was_reset_under_outbox() noexcept {
+  const Locked lock(lock_);
+  return write_error_.get() == std::errc::connection_reset;
+}
+
+void Stream::note_outcome(Operation& read, bool may_go_unseen) noexcept {
+  if (read.status == Status::end_of_stream && !has_seen_end_ && was_reset_under_outbox()) {
+    read.fail(std::errc::connection_reset);
+    may_go_unseen = true;
+  }
   if (read.status == Status::end_of_stream) has_seen_end_ = true;
   if (may_go_unseen && read.status == Status::failed && !may_pass(read.error)) {
     read_error_.set(read.error);

@@ -67,12 +67,19 @@ bool ReadOperation::try_now() noexcept {
   });
 }
 
-bool ReadOperation::make_ready() noexcept {
-  disarm();
-  return refusal() == Errc() && succeeded() && session().finish(piece_, buffer);
+// Like the write's, it is out of line so that its temporaries take no room in every session's
+// frame.
+Result<Message> ReadOperation::await_resume() {
+  if (!piece_.is_ready) {
+    disarm();
+    if (refusal() != Errc() || !succeeded() || !session().finish(piece_, buffer))
+      return end_reading();
+  }
+  return Result<Message>(std::in_place, Message::Key(), static_cast<Type>(piece_.opcode),
+                         std::move(buffer));
 }
 
-std::unexpected<Error> ReadOperation::end_reading() {
+[[gnu::noinline]] std::unexpected<Error> ReadOperation::end_reading() {
   if (!has_endpoint()) return failure();
   if (refusal() == Errc::invalid_frame) {
     session().end(refusal(), protocol_error);
@@ -149,9 +156,13 @@ void WriteOperation::on_expiry() noexcept {
   stream_for(*this).close_for_handle(Stream::Closing::by_reset);
 }
 
-std::unexpected<Error> WriteOperation::explain_interruption() const {
-  const bool is_dead = has_endpoint() && Session::of(stream_for(*this)).ending() == Errc::timeout;
-  return is_dead ? failure(Errc::timeout) : failure();
+Result<void> WriteOperation::await_resume() {
+  disarm();
+  if (interrupted() && has_endpoint() && Session::of(stream_for(*this)).ending() == Errc::timeout)
+      [[unlikely]] {
+    return failure(Errc::timeout);
+  }
+  return QueuedWrite::await_resume();
 }
 
 }  // namespace netpark::ws

@@ -106,6 +106,13 @@ TEST_P(ConnContract, AnOutboxThatFailsTellsTheNextWriter) {
   EXPECT_TRUE(eventually([] { return buffer_pool_stats().buffers_in_use == 0; }));
 }
 
+TEST_P(ConnContract, AResetThatTheOutboxMetIsNoCleanEndForTheReader) {
+  far.abort();
+  while (wait(near.enqueue("anyone there?")) && wait(near.flush())) {
+  }
+  EXPECT_EQ(cause_of(wait(near.read())), reset());
+}
+
 TEST_P(ConnContract, FramesFromManyTasksNeverInterleave) {
   constexpr std::size_t count = 300;
   const std::string letters = "abcd";

@@ -34,6 +34,8 @@ ConnContract::ConnContract() {
   ConnPair pair = runtime.await(connect());
   near = std::move(pair.near);
   far = std::move(pair.far);
+  // What a handshake has left to send would race with the test.
+  for (const Conn& conn : {near, far}) must(runtime.await(conn.flush()));
 }
 
 void ConnContract::expect_usable() {

@@ -1,5 +1,6 @@
 // What is particular to splice and sendfile.
 
+#include <fcntl.h>
 #include <pthread.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -29,7 +30,9 @@ std::size_t count_pipe_ends() {
   std::size_t count = 0;
   for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd")) {
     std::error_code gone;
-    if (std::filesystem::read_symlink(entry, gone).native().starts_with("pipe:")) ++count;
+    if (!std::filesystem::read_symlink(entry, gone).native().starts_with("pipe:")) continue;
+    // A sanitizer opens pipes of its own for a moment, and without this flag.
+    if (::fcntl(std::stoi(entry.path().filename()), F_GETFD) == FD_CLOEXEC) ++count;
   }
   return count;
 }

@@ -27,11 +27,7 @@ class [[nodiscard]] ReadOperation final : private netpark::detail::Timer,
   bool await_ready() noexcept { return is_ready(may_skip_waiting() && try_now()); }
   bool try_now() noexcept override;
   bool start() noexcept override;
-  Result<Message> await_resume() {
-    if (!piece_.is_ready && !make_ready()) return end_reading();
-    return Result<Message>(std::in_place, Message::Key(), static_cast<Type>(piece_.opcode),
-                           std::move(buffer));
-  }
+  Result<Message> await_resume();
 
  private:
   Framing::Scan scan(netpark::detail::Inbox& inbox) noexcept override;
@@ -39,7 +35,6 @@ class [[nodiscard]] ReadOperation final : private netpark::detail::Timer,
   void take() noexcept override;
   void on_expiry() noexcept override;
   [[nodiscard]] Session& session() const noexcept;
-  bool make_ready() noexcept;
   std::unexpected<Error> end_reading();
 
   Piece piece_;
@@ -58,17 +53,11 @@ class [[nodiscard]] WriteOperation final : private netpark::detail::Timer,
 
   bool await_ready() noexcept;
   bool start() noexcept override;
-  Result<void> await_resume() {
-    disarm();
-    if (interrupted()) [[unlikely]]
-      return explain_interruption();
-    return QueuedWrite::await_resume();
-  }
+  Result<void> await_resume();
 
  private:
   void encode_unless_plain() noexcept;
   bool is_ready_slowly() noexcept;
-  [[nodiscard]] std::unexpected<Error> explain_interruption() const;
   [[nodiscard]] const Framing* framing() const noexcept override;
   void on_expiry() noexcept override;
 
