@@ -1,6 +1,7 @@
 #pragma once
 
 #include <concepts>
+#include <coroutine>
 #include <cstdint>
 #include <exception>
 #include <expected>
@@ -49,16 +50,37 @@ WebSocket open_as_server(const Conn& conn, const Agreement& agreement);
 /// Closes with the code that fits, and then throws `thrown`, if there is one.
 Task<> end_session(WebSocket socket, std::exception_ptr thrown);
 
-/// Its frame stays for as long as the connection does, so it holds as little as it can.
+/// Awaits a session, and then puts `end_session` in the awaiting coroutine's place. That frame
+/// stays for as long as the connection does; written as a coroutine, this would make it 48 bytes
+/// larger.
 template <class Function>
-Task<> run_session(Function function, WebSocket socket) {
-  std::exception_ptr thrown;
-  try {
-    co_await function(socket);
-  } catch (...) {
-    thrown = std::current_exception();
+struct SessionRun {
+  static constexpr bool is_netpark_awaitable = true;
+
+  [[nodiscard]] bool await_ready() const noexcept { return false; }
+  [[gnu::noinline]] void await_suspend(
+      std::coroutine_handle<Task<>::promise_type> awaiting) noexcept {
+    caller = awaiting;
+    try {
+      netpark::detail::enter(function(socket), caller, outcome);
+    } catch (...) {
+      outcome.exception = std::current_exception();
+    }
   }
-  co_await netpark::detail::FollowWith(end_session(std::move(socket), std::move(thrown)));
+  [[gnu::noinline]] void await_resume() {
+    netpark::detail::FollowWith(end_session(std::move(socket), std::move(outcome.exception)))
+        .await_suspend(caller);
+  }
+
+  Function function;
+  WebSocket socket;
+  netpark::detail::Outcome<void> outcome;
+  std::coroutine_handle<Task<>::promise_type> caller;
+};
+
+template <class Function>
+Task<> run_session(SessionRun<Function> session) {
+  co_await session;
 }
 
 }  // namespace detail
@@ -75,7 +97,8 @@ http::Response upgrade(const http::Request& request, Function session,
   if (!accepted) return std::move(accepted.error());
   auto start = [session = std::move(session), agreement = std::move(accepted->agreement)](
                    const Conn& conn, Serving& /*unused*/) mutable {
-    return detail::run_session(std::move(session), detail::open_as_server(conn, agreement));
+    return detail::run_session<Function>(
+        {std::move(session), detail::open_as_server(conn, agreement)});
   };
   http::Response response = http::Response::take_over(101, std::move(start));
   response.headers() = std::move(accepted->headers);
