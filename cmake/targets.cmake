@@ -7,7 +7,9 @@ function(netpark_enable_warnings target)
     -Wconversion -Wsign-conversion -Wshadow -Wold-style-cast -Wcast-qual
     -Woverloaded-virtual -Wimplicit-fallthrough -Wformat=2
     # Option structs are filled in by name, as in {.workers = 2}, and the rest keep their defaults.
-    -Wno-missing-field-initializers)
+    -Wno-missing-field-initializers
+    # In a unity build, GCC takes each source for a header, and objects to its coroutines' frames.
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   if(NETPARK_WARNINGS_AS_ERRORS)
     set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ON)
   endif()

@@ -153,7 +153,8 @@ Router& Router::use(Middleware middleware) {
 }
 
 Task<Response> Router::operator()(Request& request) const {
-  return table_->chain ? (*table_->chain)(request) : table_->dispatch(request);
+  const Table& table = *table_;
+  return table.chain ? (*table.chain)(request) : table.dispatch(request);
 }
 
 Handler wrap(Middleware middleware, Handler handler) {
