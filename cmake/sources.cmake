@@ -1,13 +1,13 @@
 # As in Go, the end of a file's name says where it is built: socket_posix.cpp, ring_linux.cpp,
 # signals_posix_test.cpp. A name with no such ending is built everywhere.
 
-set(NETPARK_ALL_PLATFORM_TAGS posix linux bsd darwin freebsd windows)
+set(NETPARK_ALL_PLATFORM_TAGS posix linux nonlinux bsd darwin freebsd windows)
 if(WIN32)
-  set(NETPARK_PLATFORM_TAGS windows)
+  set(NETPARK_PLATFORM_TAGS nonlinux windows)
 elseif(APPLE)
-  set(NETPARK_PLATFORM_TAGS posix bsd darwin)
+  set(NETPARK_PLATFORM_TAGS posix nonlinux bsd darwin)
 elseif(CMAKE_SYSTEM_NAME STREQUAL "FreeBSD")
-  set(NETPARK_PLATFORM_TAGS posix bsd freebsd)
+  set(NETPARK_PLATFORM_TAGS posix nonlinux bsd freebsd)
 elseif(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   set(NETPARK_PLATFORM_TAGS posix linux)
 else()

@@ -72,10 +72,10 @@ void Exchange::invite_body() {
 }
 
 Task<Result<Buffer>> Exchange::read_body_by(
-    Task<Result<Buffer>> (BodyReader::*method)(const Conn&)) {
+    Task<Result<Buffer>> (BodyReader::*reading)(const Conn&)) {
   invite_body();
   const bool was_done = body_.is_done();
-  Result<Buffer> bytes = co_await (body_.*method)(conn());
+  Result<Buffer> bytes = co_await (body_.*reading)(conn());
   if (!was_done && body_.is_done()) watch_.note_end_of_body();
   if (!bytes) note_body_failure(bytes.error());
   co_return bytes;

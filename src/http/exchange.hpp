@@ -49,7 +49,7 @@ class Exchange final : public Request {
   bool split_target();
   bool respell_path();
   void invite_body();
-  Task<Result<Buffer>> read_body_by(Task<Result<Buffer>> (BodyReader::*method)(const Conn&));
+  Task<Result<Buffer>> read_body_by(Task<Result<Buffer>> (BodyReader::*reading)(const Conn&));
   void note_body_failure(const Error& error) noexcept;
   void log_throw(const std::exception_ptr& exception) const noexcept;
 

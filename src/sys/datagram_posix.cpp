@@ -1,6 +1,3 @@
-// macOS declares IPv6's packet information only on request.
-#define __APPLE_USE_RFC_3542  // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming)
-
 #include <algorithm>
 #include <array>
 #include <bit>
