@@ -12,7 +12,7 @@ namespace {
 
 using sys::KernelObject;
 
-void check(BOOL succeeded, const char* call) {
+void require_success(BOOL succeeded, const char* call) {
   if (succeeded == FALSE) sys::throw_last_error(call);
 }
 
@@ -24,9 +24,10 @@ struct Ends {
 Ends open_pipe() {
   HANDLE reader = nullptr;
   HANDLE writer = nullptr;
-  check(::CreatePipe(&reader, &writer, nullptr, 0), "CreatePipe");
+  require_success(::CreatePipe(&reader, &writer, nullptr, 0), "CreatePipe");
   Ends ends{KernelObject(reader), KernelObject(writer)};
-  check(::SetHandleInformation(writer, HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT), "inherit");
+  require_success(::SetHandleInformation(writer, HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT),
+                  "inherit");
   return ends;
 }
 
@@ -35,9 +36,9 @@ KernelObject open_job() {
   KernelObject job = sys::own_or_throw(::CreateJobObjectW(nullptr, nullptr), "CreateJobObject");
   JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{};
   limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE;
-  check(::SetInformationJobObject(job.get(), JobObjectExtendedLimitInformation, &limits,
-                                  sizeof(limits)),
-        "SetInformationJobObject");
+  require_success(::SetInformationJobObject(job.get(), JobObjectExtendedLimitInformation, &limits,
+                                            sizeof(limits)),
+                  "SetInformationJobObject");
   return job;
 }
 
@@ -81,9 +82,9 @@ void Command::start(std::vector<std::string> words, Errors errors) {
                        .hStdError = error_ends.childs.get()};
   PROCESS_INFORMATION started{};
   ::SetConsoleCtrlHandler(nullptr, FALSE);  // If Ctrl+C is ignored here, the child inherits that.
-  check(::CreateProcessA(nullptr, joined(words).data(), nullptr, nullptr, TRUE, 0, nullptr, nullptr,
-                         &startup, &started),
-        "CreateProcess");
+  require_success(::CreateProcessA(nullptr, joined(words).data(), nullptr, nullptr, TRUE, 0,
+                                   nullptr, nullptr, &startup, &started),
+                  "CreateProcess");
   ::CloseHandle(started.hThread);
   process_->handle.reset(started.hProcess);
   ::AssignProcessToJobObject(process_->job.get(), started.hProcess);  // It may have ended already.
@@ -110,7 +111,7 @@ void Command::send_signal(int number) const {
 int Command::wait_for_status() {
   ::WaitForSingleObject(process_->handle.get(), INFINITE);
   DWORD status = 0;
-  check(::GetExitCodeProcess(process_->handle.get(), &status), "GetExitCodeProcess");
+  require_success(::GetExitCodeProcess(process_->handle.get(), &status), "GetExitCodeProcess");
   return static_cast<int>(status);
 }
 

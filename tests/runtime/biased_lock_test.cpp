@@ -3,7 +3,7 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
-#include <optional>
+#include <memory>
 #include <thread>
 
 #include <gtest/gtest.h>
@@ -54,8 +54,8 @@ TEST_F(BiasedLockTest, RevokingWaitsForTheFavouriteEvenIfItNestsLocks) {
   Guarded inner;
   ASSERT_EQ(outer.earn_bias(), can_bias);
   ASSERT_EQ(inner.earn_bias(), can_bias);
-  std::optional<BiasedLock::Guard> holds_outer(outer.lock);
-  std::optional<BiasedLock::Guard> holds_inner(inner.lock);
+  auto holds_outer = std::make_unique<BiasedLock::Guard>(outer.lock);
+  auto holds_inner = std::make_unique<BiasedLock::Guard>(inner.lock);
   std::jthread wants_outer([&outer] { outer.increment(); });
   std::jthread wants_inner([&inner] { inner.increment(); });
   const auto give_them_time = [] { std::this_thread::sleep_for(std::chrono::milliseconds(10)); };

@@ -184,7 +184,8 @@ Task<> publish_until_closed(ws::WebSocket socket, char sender) {
   const ws::Broadcast room({.backlog = SIZE_MAX});
   const ws::Broadcast::Member member = room.join(socket);
   for (unsigned number = 0; number < 100; ++number) {
-    if (room.publish_binary(numbered(sender, number)) == 0 || !co_await yield()) break;
+    if (room.publish_binary(numbered(sender, number)) == 0) break;
+    if (!co_await yield()) break;
   }
 }
 
