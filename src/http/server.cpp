@@ -29,7 +29,12 @@ Task<Result<Buffer>> read_slow_head(const Conn& conn, const ServerOptions& optio
 
 /// The status for a head that could not be read, or 0 if there is nobody to tell.
 Task<int> status_for(const Error& error, const Conn& conn, std::size_t max_head) {
-  if (error == Errc::invalid_frame || error == Errc::unexpected_eof) co_return 400;
+  if (error == Errc::invalid_frame) co_return 400;
+  if (error == Errc::unexpected_eof) {
+    // A line break too many after the last request is no new one.
+    const Result<Buffer> rest = co_await conn.read();
+    co_return rest && rest->view().find_first_not_of(crlf) != std::string_view::npos ? 400 : 0;
+  }
   if (error == Errc::frame_too_large) {
     const Result<Buffer> first_line = co_await conn.read_until("\n", max_head - 1);
     co_return first_line ? 431 : 414;

@@ -80,7 +80,7 @@ class Broadcast::Room {
   std::size_t publish(const Message& message, const Member* except) {
     const std::scoped_lock lock(mutex_);
     if (seats_.empty() || message.size() == 0) return 0;
-    const Buffer encoded = encode_locked(message);
+    const Buffer encoded = except == nullptr ? encode_locked(message) : message.copy();
     detail::SpreadDeferral outboxes(seats_.size());
     std::size_t reached = 0;
     for (std::size_t place = 0; place < seats_.size(); ++place) {
@@ -106,7 +106,7 @@ class Broadcast::Room {
   };
 
   /// In a large room, small messages follow each other in one block. A burst of them is then a
-  /// single buffer in each outbox.
+  /// single buffer in each outbox. They must go to every member, or a few could pin whole blocks.
   Buffer encode_locked(const Message& message) {
     const std::size_t block = std::min(seats_.size() * spare_bytes_per_member, most_spare_bytes);
     if (message.size() > spare_.size() && message.size() <= block / 4) spare_ = Buffer(block);

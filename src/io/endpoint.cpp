@@ -40,7 +40,7 @@ bool Endpoint::submit(Operation& operation, Entry entry) noexcept {
   {
     const Locked lock(lock_);
     const Errc refusal = refusal_locked(direction);
-    if (refusal != Errc()) [[unlikely]] {
+    if (refusal == Errc::closed || (refusal != Errc() && heeds_deadline(operation))) [[unlikely]] {
       const bool is_farewell = operation.role() == Role::farewell;
       if (!is_farewell) operation.set_interruption(refusal);
       if (!is_farewell || state_ == State::released) return true;

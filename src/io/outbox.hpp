@@ -6,6 +6,7 @@
 // While it is the last of its lane, any task may add to it. It starts when its worker's turn ends,
 // so that all that the turn wrote shares one system call, and it goes on until it is empty.
 
+#include <algorithm>
 #include <cstddef>
 
 #include <netpark/base/detail/pool.hpp>
@@ -33,6 +34,12 @@ class Outbox final : public EndpointOperation, public pool::Allocated {
   /// Drops what the last send took, and sets up the next. False once there is nothing left; it
   /// then takes no more.
   bool prepare_send() noexcept;
+  [[nodiscard]] std::size_t unsent() noexcept { return contents.size() - sent_so_far(); }
+  /// What counts against a broadcast's backlog: for the first of a lane, not its next buffer.
+  [[nodiscard]] std::size_t burden(bool is_first) noexcept {
+    const std::size_t exempt = is_first ? std::max(contents.first_buffer_size(), sent_so_far()) : 0;
+    return contents.size() - exempt + contents.overhead();
+  }
   [[nodiscard]] bool is_open() const noexcept { return is_open_; }
 
   Parcel contents;

@@ -6,7 +6,7 @@
 namespace netpark::detail {
 namespace {
 
-constexpr std::size_t smallest_block = 4000;
+constexpr std::size_t first_block = 4000;
 constexpr std::size_t largest_block = 64'000;
 
 }  // namespace
@@ -31,11 +31,18 @@ void Parcel::add(Buffer bytes, Source source) {
   (empty() ? first_ : last_->next) = link;
   last_ = link;
   size_ += link->bytes.size();
+  ++links_;
   room_ = 0;
+  last_is_own_ = false;
 }
 
 void Parcel::add_room(std::size_t at_least) {
-  add(BufferTail::with_room(std::max(at_least, std::clamp(size_, smallest_block, largest_block))));
+  // Only a block that has filled earns a larger one. A shared buffer may follow at any time, and
+  // what is left of the block is then lost.
+  const std::size_t earned =
+      last_is_own_ && !empty() ? std::min(2 * last_->bytes.capacity(), largest_block) : 0;
+  add(BufferTail::with_room(std::max(at_least, empty() ? first_block : earned)));
+  last_is_own_ = true;
   room_ = BufferTail::room(last_->bytes);
 }
 
@@ -44,7 +51,9 @@ void Parcel::append(Parcel&& other) noexcept {
   (empty() ? first_ : last_->next) = std::exchange(other.first_, nullptr);
   last_ = other.last_;
   size_ += std::exchange(other.size_, 0);
+  links_ += std::exchange(other.links_, 0);
   room_ = std::exchange(other.room_, 0);
+  last_is_own_ = other.last_is_own_;
 }
 
 void Parcel::share(const Buffer& message, Source source) {
@@ -68,6 +77,7 @@ void Parcel::consume(std::size_t count) noexcept {
   size_ -= count;
   while (!empty() && first_->bytes.size() <= count) {
     count -= first_->bytes.size();
+    --links_;
     delete std::exchange(first_, first_->next);
   }
   if (empty()) {
@@ -77,10 +87,10 @@ void Parcel::consume(std::size_t count) noexcept {
   }
 }
 
-std::size_t Parcel::take_back(Source source, std::size_t enough) noexcept {
+std::size_t Parcel::take_back(Source source, std::size_t& excess) noexcept {
   std::size_t messages = 0;
   Link* previous = nullptr;
-  for (std::size_t removed = 0; removed < enough;) {
+  while (excess != 0) {
     Link*& place = previous != nullptr ? previous->next : first_;
     if (place == nullptr) break;
     if (place->source != source) {
@@ -88,7 +98,8 @@ std::size_t Parcel::take_back(Source source, std::size_t enough) noexcept {
       continue;
     }
     if (place == last_) last_ = previous;
-    removed += place->bytes.size();
+    excess -= std::min(excess, place->bytes.size() + sizeof(Link));
+    --links_;
     size_ -= place->bytes.size();
     ++messages;
     delete std::exchange(place, place->next);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 
 #include <netpark/base/buffer.hpp>
@@ -27,6 +28,8 @@ class Parcel : public pool::Allocated {
 
   [[nodiscard]] bool empty() const noexcept { return first_ == nullptr; }
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
+  /// What its list takes besides the bytes, which for tiny messages is most of it.
+  [[nodiscard]] std::size_t overhead() const noexcept { return links_ * sizeof(Link); }
   [[nodiscard]] std::size_t first_buffer_size() const noexcept {
     return empty() ? 0 : first_->bytes.size();
   }
@@ -52,9 +55,9 @@ class Parcel : public pool::Allocated {
   /// Fills `views` with its first buffers, and returns how many. They stay put until `consume`.
   std::size_t lend(std::span<Bytes> views) noexcept;
   void consume(std::size_t count) noexcept;
-  /// Removes whole messages of `source` that are not lent, the oldest first, until `enough` bytes
-  /// are gone. Returns how many messages.
-  std::size_t take_back(Source source, std::size_t enough) noexcept;
+  /// Removes whole messages of `source` that are not lent, the oldest first, until it has taken
+  /// `excess` down to 0; their overhead counts. Returns how many messages.
+  std::size_t take_back(Source source, std::size_t& excess) noexcept;
   void clear() noexcept;
 
  private:
@@ -73,6 +76,8 @@ class Parcel : public pool::Allocated {
   Link* last_ = nullptr;
   std::size_t size_ = 0;
   std::size_t room_ = 0;  // Past the last buffer, if that is its own.
+  std::uint32_t links_ = 0;
+  bool last_is_own_ = false;
 };
 
 }  // namespace netpark::detail

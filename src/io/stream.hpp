@@ -73,6 +73,10 @@ class Stream : public Endpoint {
     has_moved_bytes_.store(true, std::memory_order_relaxed);
   }
 
+  /// For the first of the write lane, which has sent only part of its bytes. If a close has done
+  /// that, nothing more is sent: the peer would take it for the rest.
+  void note_cut_write() noexcept;
+
   /// False if it has one already, or is closed.
   bool adopt(std::unique_ptr<Annex> annex) noexcept;
   /// The one that it has adopted.

@@ -28,7 +28,7 @@ std::size_t Stream::backlog_locked() noexcept {
   const WaitQueue& lane = lane_locked(poll::outbound);
   std::size_t backlog = 0;
   for (QueuedWait* write = lane.front(); write != nullptr; write = lane.after(*write)) {
-    if (const Outbox* outbox = Outbox::from(write)) backlog += outbox->contents.size();
+    if (Outbox* outbox = Outbox::from(write)) backlog += outbox->unsent();
   }
   return backlog;
 }
@@ -45,7 +45,7 @@ std::size_t Stream::bytes_ahead_of(const QueuedWrite& write) noexcept {
   for (QueuedWait* next = lane.front(); next != nullptr; next = lane.after(*next)) {
     if (next == &write) return ahead;
     if (Outbox* outbox = Outbox::from(next)) {
-      ahead += outbox->contents.size() - outbox->sent_so_far();
+      ahead += outbox->unsent();
     } else if (const auto* other = static_cast<Operation*>(next);
                other->role() == Role::queued_write) {
       ahead += other->size;
@@ -127,16 +127,21 @@ Stream::Shared Stream::share(const Buffer& message, Parcel::Source source, std::
   Shared shared{.queued = check_writable_locked()};
   if (!shared.queued) return shared;
 
-  const Outbox* first = Outbox::from(lane_locked(poll::outbound).front());
-  const std::size_t waiting =
-      backlog_locked() - (first != nullptr ? first->contents.first_buffer_size() : 0);
-  if (waiting > limit && overflow == Overflow::refuse) return {{.refusal = Errc::outbox_full}};
+  const WaitQueue& lane = lane_locked(poll::outbound);
+  std::size_t waiting = 0;
+  for (QueuedWait* write = lane.front(); write != nullptr; write = lane.after(*write)) {
+    if (Outbox* outbox = Outbox::from(write)) waiting += outbox->burden(write == lane.front());
+  }
+  if (waiting > limit) [[unlikely]] {
+    if (overflow == Overflow::refuse) return {{.refusal = Errc::outbox_full}};
+    std::size_t excess = overflow == Overflow::drop_all ? SIZE_MAX : waiting - limit;
+    for (QueuedWait* write = lane.front(); write != nullptr; write = lane.after(*write)) {
+      if (Outbox* outbox = Outbox::from(write))
+        shared.dropped += outbox->contents.take_back(source, excess);
+    }
+  }
   try {
     shared.to_start = fill_outbox_locked([&](Parcel& contents) {
-      if (waiting > limit) {
-        shared.dropped =
-            contents.take_back(source, overflow == Overflow::drop_all ? SIZE_MAX : waiting - limit);
-      }
       contents.share(message, overflow == Overflow::refuse ? nullptr : source);
     });
   } catch (const std::bad_alloc&) {
@@ -188,10 +193,18 @@ bool Stream::begin_write(Operation& write) noexcept {
   return true;
 }
 
+void Stream::note_cut_write() noexcept {
+  const Locked lock(lock_);
+  if (!is_open_locked()) write_error_.set(std::errc::broken_pipe);
+}
+
 bool Stream::is_write_over(Operation& write) noexcept {
   has_written_ = has_written_ || write.transferred != 0;
   Outbox* outbox = Outbox::from(&write);
-  if (outbox == nullptr) return true;
+  if (outbox == nullptr) {
+    if (write.status == Status::abandoned && write.transferred != 0) note_cut_write();
+    return true;
+  }
   const Locked lock(lock_);
   if (write.status == Status::failed) write_error_.set(write.error);
   return !outbox->prepare_send();

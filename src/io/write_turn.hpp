@@ -27,7 +27,11 @@ class WriteTurn {
         : EndpointOperation(&stream, WaitKind::write, what, where, count), entry_(entry) {}
 
     bool start() noexcept final { return fails_as_cancelled() || endpoint().submit(*this, entry_); }
-    Result<void> await_resume() const { return io_outcome(); }
+    Result<void> await_resume() const {
+      if (interrupted() && entry_ == Endpoint::Entry::in_turn)
+        static_cast<Stream&>(endpoint()).note_cut_write();
+      return io_outcome();
+    }
 
    private:
     Endpoint::Entry entry_;

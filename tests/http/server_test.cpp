@@ -379,6 +379,15 @@ TEST_F(HttpServer, AfterAHalfCloseTheWholeResponseArrives) {
   EXPECT_FALSE(cancelled.is_set());
 }
 
+TEST_F(HttpServer, ALineBreakAfterTheLastRequestGetsNoAnswer) {
+  serve();
+  const RawClient client = connect();
+  client.send(post("/echo", "body") + "\r\n");
+  must(client.conn.close_write());
+  EXPECT_EQ(client.reply().body, "body");
+  EXPECT_EQ(client.rest(), "");
+}
+
 TEST_F(HttpServer, AHalfCloseLeavesAHandlerABoundedTime) {
   options.half_close_timeout = 20ms;
   serve();

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -115,14 +116,67 @@ TEST(Broadcast, ASlowMemberGetsAnUnbrokenPrefixAndTheFarewell) {
 TEST(Broadcast, DroppingTheOldestKeepsAFullBacklogOfTheNewest) {
   const Outcome outcome = simulate(beside_a_stalled_member(SlowMember::drop_oldest));
   EXPECT_EQ(outcome.missed + outcome.slow.size(), published);
-  EXPECT_EQ(outcome.slow.end()[-19], published - 19);
+  EXPECT_EQ(outcome.slow.end()[-18], published - 18);
 }
 
 TEST(Broadcast, KeepingTheLatestEmptiesTheBacklog) {
   const Outcome outcome = simulate(beside_a_stalled_member(SlowMember::keep_latest));
   EXPECT_EQ(outcome.missed + outcome.slow.size(), published);
   EXPECT_EQ(outcome.slow.back(), published - 1);
-  EXPECT_NE(outcome.slow.end()[-19], published - 19);
+  EXPECT_NE(outcome.slow.end()[-18], published - 18);
+}
+
+TEST(Broadcast, WhatAPeerHasTakenOfALongSendNoLongerCounts) {
+  simulate([]() -> Task<> {
+    const std::string large = noise(100'000);
+    const Broadcast room({.backlog = 8 * large.size()});
+    const Listening only(room);
+    for (int count = 0; count < 8; ++count) room.publish(large);
+    must(co_await only.theirs.read_exact(7 * large.size()));
+    for (int count = 0; count < 6; ++count) EXPECT_EQ(room.publish(large), 1U);
+  });
+}
+
+TEST(Broadcast, OldMessagesGiveWayThoughAWriterWaitsBehindThem) {
+  simulate([]() -> Task<> {
+    const Broadcast room({SlowMember::keep_latest, 20'000});
+    const Listening slow(room);
+    const auto publish = [&room](std::size_t first, std::size_t count) -> Task<> {
+      for (std::size_t number = first; number < first + count; ++number) {
+        must(room.publish_frame(line_frames, numbered(number)));
+        co_await let_others_run();
+      }
+    };
+    co_await publish(0, 80);
+    go(slow.ours.flush());
+    co_await let_others_run();
+    co_await publish(80, 10);
+    slow.ours.close();
+    const std::vector<std::size_t> seen = co_await read_numbers(slow.theirs);
+    EXPECT_EQ(std::ranges::count(seen, 79U), 0);
+    EXPECT_EQ(seen.back(), 89U);
+  });
+}
+
+TEST(Broadcast, TinyMessagesForAStalledMemberTakeMemoryInProportion) {
+  simulate([]() -> Task<> {
+    const Broadcast room;
+    std::vector<Listening> members;
+    while (members.size() < 100) members.emplace_back(room);
+    for (Listening& other : std::span(members).subspan(1)) other.ours.close();
+    const Listening& stalled = members.front();
+    must(stalled.ours.try_write(noise(100'000)));
+    co_await let_others_run();
+    const std::size_t before = buffer_pool_stats().bytes_in_use;
+    for (int round = 0; round < 1000; ++round) {
+      must(stalled.ours.try_write("a"));
+      room.publish("b");
+      for (int count = 0; count < 5; ++count)
+        room.publish(numbered(0).substr(0, 700), &stalled.member);
+    }
+    EXPECT_LT(buffer_pool_stats().bytes_in_use - before, 100'000U);
+    stalled.ours.abort();
+  });
 }
 
 TEST(Broadcast, AMessageLargerThanTheBacklogDisconnectsNobody) {

@@ -85,6 +85,16 @@ TEST_P(ConnContract, TheOutboxIsSentAfterACloseAndTheRuntimeWaitsForThat) {
   EXPECT_TRUE(wait(reading) == flood);
 }
 
+TEST_P(ConnContract, NothingQueuedFollowsAWriteThatACloseHasCut) {
+  auto writing = runtime.park(near.write(flood));
+  must(runtime.await(far.readable()));
+  must(near.try_write("not the rest of it"));
+  near.close();
+  const Result<void> written = wait(writing);
+  ASSERT_EQ(cause_of(written), Errc::closed);
+  EXPECT_TRUE(runtime.await(read_to_end(far)) == flood.substr(0, written.error().transferred()));
+}
+
 TEST_P(ConnContract, AbortDiscardsTheOutboxEvenAfterAClose) {
   must(runtime.await(near.enqueue(flood)));
   near.close();

@@ -302,8 +302,9 @@ TEST(WebSocket, AWriteTimesOutByWhatThePeerTakesAndNotWhatItSends) {
   in_virtual_time(write_to_talkers());
 }
 
-Task<> ping_without_reading() {
+Task<> ping_without_reading(Deadline write_deadline) {
   const auto [socket, peer] = websocket_on_pipe();
+  socket.conn().set_write_deadline(write_deadline);
   go(read_all(socket));
   const std::string flood = client_frame(fin | bits::ping, std::string(125, 'x'));
   for (int count = 0; count < 6000; ++count) must(co_await peer.write(flood));
@@ -316,7 +317,8 @@ Task<> ping_without_reading() {
 }
 
 TEST(WebSocket, AFloodOfPingsIsBoundedAndTheLastIsAnswered) {
-  in_virtual_time(ping_without_reading());
+  in_virtual_time(ping_without_reading({}));
+  in_virtual_time(ping_without_reading(Clock::time_point()));
 }
 
 Task<> close_behind_a_backlog(bool is_answered) {

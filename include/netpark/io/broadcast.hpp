@@ -23,8 +23,8 @@ enum class SlowMember : std::uint8_t {
 
 struct BroadcastOptions {
   SlowMember slow = SlowMember::disconnect;
-  /// How many bytes may wait for a member behind the message that is next to go. Members share the
-  /// memory of a message.
+  /// How many bytes may wait for a member behind the message that is next to go. Each counts for
+  /// 32 more than its size. Members share the memory of a message.
   std::size_t backlog = std::size_t{8} << 20;
   /// The last bytes for a member that is disconnected, encoded as a message is.
   Buffer farewell;
