@@ -21,7 +21,7 @@ TEST(Echo, UsesThePollerThatItIsGiven) {
 TEST(Echo, DumpsItsTasksOnSigusr1AndGoesOn) {
   EchoServer server;
   server.command.send_signal(SIGUSR1);
-  EXPECT_TRUE(server.command.wait_for_error_text("accept"));
+  EXPECT_TRUE(server.command.wait_for_error_text("until_signalled"));
   const Socket client = Socket::connected_to(server.address);
   client.write("x");
   EXPECT_EQ(client.read(1), "x");

@@ -11,7 +11,7 @@ namespace {
 TEST(Echo, DumpsItsTasksOnCtrlBreakAndGoesOn) {
   EchoServer server;
   server.command.send_signal(SIGBREAK);
-  EXPECT_TRUE(server.command.wait_for_error_text("accept"));
+  EXPECT_TRUE(server.command.wait_for_error_text("until_signalled"));
   const Socket client = Socket::connected_to(server.address);
   client.write("x");
   EXPECT_EQ(client.read(1), "x");

@@ -3,8 +3,9 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <condition_variable>
 #include <deque>
-#include <semaphore>
+#include <mutex>
 #include <stdexcept>
 #include <string>
 #include <thread>
@@ -37,19 +38,28 @@ class Rival {
   Rival(int rounds, Action action)
       : thread_([this, rounds, action] {
           for (int round = 0; round < rounds; ++round) {
-            asked_.acquire();
+            {
+              std::unique_lock lock(mutex_);
+              was_asked_.wait(lock, [&] { return asked_ > round; });
+            }
             action(round);
           }
         }) {}
 
   /// Returns after a time that differs with the round, so that either side may be first.
   void start(int round) {
-    asked_.release();
+    {
+      const std::scoped_lock lock(mutex_);
+      ++asked_;
+    }
+    was_asked_.notify_one();
     for (int turn = 0; turn < round % 8; ++turn) std::this_thread::yield();
   }
 
  private:
-  std::counting_semaphore<> asked_{0};
+  std::mutex mutex_;
+  std::condition_variable was_asked_;
+  int asked_ = 0;
   std::jthread thread_;
 };
 
