@@ -11,8 +11,9 @@ namespace netpark::detail {
 /// It belongs to an operation rather than to the endpoint, which may outlive any runtime.
 class EndpointOperation::DeadlineTimer final : public Timer, public pool::Allocated {
  public:
-  explicit DeadlineTimer(EndpointOperation& operation) noexcept
-      : operation_(operation), direction_(operation.direction()) {}
+  /// It is told its lane, since the thread that drives `operation` may be changing its kind.
+  DeadlineTimer(EndpointOperation& operation, poll::Direction lane) noexcept
+      : operation_(operation), direction_(lane) {}
   ~DeadlineTimer() { disarm(); }
 
  private:

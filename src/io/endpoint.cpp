@@ -181,8 +181,10 @@ void Endpoint::enforce_deadline(poll::Direction direction, Operation* only) noex
 }
 
 void Endpoint::set_timer_locked(Operation& operation, Clock::time_point deadline) noexcept {
-  // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new)
-  if (operation.timer_ == nullptr) operation.timer_ = new Operation::DeadlineTimer(operation);
+  if (operation.timer_ == nullptr) {
+    // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new)
+    operation.timer_ = new Operation::DeadlineTimer(operation, lane_of(operation));
+  }
   operation.timer_->try_disarm();
   operation.timer_->arm(operation.task(), deadline);
 }
