@@ -36,8 +36,10 @@ class Parcel : public pool::Allocated {
 
   /// Copies a small message to behind the last, in the same block if there is room.
   void append(const Message& message) {
-    if (message.size() > room_) add_room(message.size());
-    message.copy_to(extend(message.size()));
+    const std::size_t size = message.size();
+    if (size == 0) return;  // There may be no block to extend.
+    if (size > room_) add_room(size);
+    message.copy_to(extend(size));
   }
   /// How many bytes `extend` can add.
   [[nodiscard]] std::size_t room() const noexcept { return room_; }
