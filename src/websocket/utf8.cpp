@@ -9,8 +9,8 @@
 
 namespace netpark::ws {
 
-bool is_utf8(std::string_view text) noexcept {
-  return text.empty() || simdjson::validate_utf8(text);
+bool is_utf8(std::string_view bytes) noexcept {
+  return bytes.empty() || simdjson::validate_utf8(bytes);
 }
 
 std::optional<std::size_t> whole_characters(std::string_view text) noexcept {

@@ -4,9 +4,10 @@
 #include <optional>
 #include <string_view>
 
+#include <netpark/websocket/message.hpp>
+
 namespace netpark::ws {
 
-[[nodiscard]] bool is_utf8(std::string_view text) noexcept;
 /// For text that may go on: how many of its bytes are whole characters. No value if nothing that
 /// follows could make it UTF-8.
 [[nodiscard]] std::optional<std::size_t> whole_characters(std::string_view text) noexcept;

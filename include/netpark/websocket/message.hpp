@@ -11,6 +11,9 @@ namespace netpark::ws {
 
 enum class Type : std::uint8_t { text = 1, binary = 2 };
 
+/// Whether it may be sent as text: UTF-8 as RFC 3629 has it, with no surrogate or overlong form.
+[[nodiscard]] bool is_utf8(std::string_view bytes) noexcept;
+
 /// A message that was read. Its text is valid UTF-8. Copies share its memory.
 class Message {
   /// Only a read has one.
