@@ -40,12 +40,12 @@ if(TARGET netpark::http)
   set_target_properties(bench-server PROPERTIES EXCLUDE_FROM_ALL OFF)
 endif()
 
-netpark_add_bench_program(netpark-micro
-  netpark/micro/deadline.cpp
-  netpark/micro/main.cpp
-  netpark/micro/sync.cpp
-  netpark/micro/tasks.cpp)
-target_link_libraries(netpark-micro PRIVATE netpark::netpark)
+# Its benchmarks cover every part, so it is built only where none was left out.
+if(TARGET netpark::fiber AND TARGET netpark::gateway)
+  netpark_find_sources(micro_sources netpark/micro/*.cpp)
+  netpark_add_bench_program(netpark-micro ${micro_sources})
+  target_link_libraries(netpark-micro PRIVATE netpark::fiber netpark::gateway)
+endif()
 
 netpark_add_bench_program(models-echo peers/models/echo.cpp)
 target_link_libraries(models-echo PRIVATE Threads::Threads)

@@ -73,7 +73,7 @@ def go_with_library(package, library):
             raise Unavailable(f"golang-github-{library.replace('/', '-')}-dev is not installed")
         path = build_dir / "peers" / f"go-{package}"
         gopath_mode = ("env", "GO111MODULE=off", f"GOPATH={_own_gopath(build_dir)}:{DEBIAN_GOPATH}")
-        run_once(*gopath_mode, tool, "build", "-o", path, "main.go", folder=PEERS / "go" / package)
+        run_once(*gopath_mode, tool, "build", "-o", path, folder=PEERS / "go" / package)
         return path
 
     return build

@@ -1,6 +1,8 @@
 """Measurements of a microbenchmark program."""
 
-from . import counters, processes
+import os
+
+from . import counters, fixtures, processes
 from .metrics import Metric
 
 # The programs divide a count among tasks and batches, and every such divisor divides this.
@@ -8,18 +10,38 @@ COUNT_STEP = 1000
 FEW_TASKS = 1000
 MANY_TASKS = 1_000_000
 
+_sufficient_counts = {}
 
-def time_per_operation(program, settings, benchmark):
+
+def _run(program, settings, benchmark, count):
+    """Gives the nanoseconds that it took, and its peak of resident bytes."""
+    named = program.named_arguments.items()
+    words = [f"{name}={fixtures.resolve(value, settings.build_dir)}" for name, value in named]
+    with processes.running(program, settings.build_dir, benchmark, count, *words) as process:
+        elapsed = int(processes.first_line(process))
+        _, _, usage = os.wait4(process.pid, 0)
+    return elapsed, 1024 * usage.ru_maxrss
+
+
+def time_per_operation(program, settings, benchmark, step=COUNT_STEP):
     """Raises the count until one run is long enough to hide the cost of warming up."""
     long_enough = settings.seconds * 1e9 / 5
-    count = COUNT_STEP
+    key = (repr(program), benchmark)
+    count = _sufficient_counts.get(key, step)
     while True:
-        with processes.running(program, settings.build_dir, benchmark, count) as process:
-            elapsed = int(processes.first_line(process))
+        elapsed, _ = _run(program, settings, benchmark, count)
         if elapsed >= long_enough:
+            _sufficient_counts[key] = count
             return {Metric.TIME: elapsed / count}
         growth = min(100, 1.3 * long_enough / elapsed)
-        count = COUNT_STEP * (int(count * growth) // COUNT_STEP + 1)
+        count = step * (int(count * growth) // step + 1)
+
+
+def cost_at_once(program, settings, benchmark):
+    """For a benchmark whose count is the number of things that it holds at once."""
+    count = program.named_arguments["count"]
+    elapsed, peak = _run(program, settings, benchmark, count)
+    return {Metric.TIME: elapsed / count, Metric.BYTES: peak / count}
 
 
 def sleeping_task_memory(program, settings):

@@ -2,7 +2,8 @@
 
 A server listens on a free loopback port and names that address in its first line of output.
 One that cannot has `port_arguments`, which tell it a port.
-A microbenchmark takes NAME COUNT and prints the nanoseconds that COUNT operations took.
+A microbenchmark takes NAME COUNT [ARGUMENT=VALUE...], and prints the nanoseconds that COUNT
+operations took.
 """
 
 from dataclasses import dataclass, field, replace
@@ -18,11 +19,15 @@ class Program:
     arguments: tuple = ()
     environment: dict = field(default_factory=dict)
     cores: int = 1
+    named_arguments: dict = field(default_factory=dict)  # Of a microbenchmark.
     load_options: dict = field(default_factory=dict)  # What load must know of it.
     port_arguments: Callable | None = None  # (build folder, port) -> more arguments
 
     def but(self, **changes):
         return replace(self, **changes)
+
+    def given(self, **named_arguments):
+        return self.but(named_arguments=self.named_arguments | named_arguments)
 
     def plus(self, *arguments):
         return self.but(arguments=(*self.arguments, *arguments))
@@ -44,7 +49,7 @@ NETPARK_STUCK = Program("netpark", builders.cmake("netpark-stuck"))
 NETPARK_NO_MONITOR = NETPARK_STUCK.but(name="netpark-no-monitor", arguments=("--no-monitor",))
 GO_STUCK = Program("go", builders.go("stuck"))
 
-NETPARK_MICRO = Program("netpark", builders.cmake("netpark-micro"))
+NETPARK_MICRO = Program("netpark", builders.cmake("netpark-micro", target="netpark-micro"))
 GO_MICRO = Program("go", builders.go("micro"))
 
 

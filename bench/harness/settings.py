@@ -61,7 +61,7 @@ def parse(rows, rounds, seconds):
     parser = argparse.ArgumentParser(
         description="Measures netpark and its peers in turns, and prints medians and ratios.",
         epilog="groups and rows:\n"
-        + "\n".join(f"  {row.group:7} {row.name:20} {row.title}" for row in rows),
+        + "\n".join(f"  {row.group:15} {row.name:24} {row.title}" for row in rows),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     names = {"type": lambda text: text.split(","), "default": ["*"], "metavar": "A,B*"}

@@ -1,42 +1,73 @@
 // Does COUNT operations of one microbenchmark and prints the nanoseconds that they took:
-// netpark-micro NAME COUNT
+// netpark-micro NAME COUNT [ARGUMENT=VALUE...]
+// The argument `workers` sets the runtime's number of workers.
 
-#include <chrono>
-#include <cstdint>
+#include <cstddef>
 #include <exception>
 #include <iostream>
 #include <map>
+#include <span>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 
 #include "micro.hpp"
 
+namespace micro {
 namespace {
 
-namespace np = netpark;
+std::map<std::string_view, Benchmark>& benchmarks() {
+  static std::map<std::string_view, Benchmark> known;
+  return known;
+}
 
-using Benchmark = np::Task<> (*)(std::int64_t count);
+Run::Arguments parse_arguments(std::span<char*> words) {
+  Run::Arguments arguments;
+  for (const std::string word : words) {
+    const std::size_t equals = word.find('=');
+    require(equals != std::string::npos, "an argument is NAME=VALUE");
+    arguments[word.substr(0, equals)] = word.substr(equals + 1);
+  }
+  return arguments;
+}
 
-np::Task<std::chrono::nanoseconds> measure(Benchmark benchmark, std::int64_t count) {
-  const auto start = np::Clock::now();
-  co_await benchmark(count);
-  co_return np::Clock::now() - start;
+np::Task<> measure(Benchmark benchmark, Run& run) {
+  run.start_clock();
+  co_await benchmark(run);
+  run.stop_clock();
+}
+
+void run_command(std::span<char*> words) {
+  require(words.size() >= 3 && benchmarks().contains(words[1]),
+          "usage: netpark-micro NAME COUNT [ARGUMENT=VALUE...]");
+  const Run::Arguments arguments = parse_arguments(words.subspan(3));
+  Run run(std::stoll(words[2]), arguments);
+  require(run.count > 0, "COUNT is a positive number");
+
+  np::RuntimeOptions options;
+  if (arguments.contains("workers")) options.workers = run.number("workers");
+  (void)np::raise_open_file_limit();  // If that is refused, the present limit still serves.
+  np::run(measure(benchmarks().at(words[1]), run), options);
+  std::cout << run.elapsed().count() << '\n';
 }
 
 }  // namespace
 
+const std::string& Run::text(const std::string& name) const {
+  const auto argument = arguments_.find(name);
+  if (argument == arguments_.end()) throw std::runtime_error("give " + name + "=VALUE");
+  return argument->second;
+}
+
+Registration::Registration(
+    std::initializer_list<std::pair<const std::string_view, Benchmark>> named) {
+  benchmarks().insert(named);
+}
+
+}  // namespace micro
+
 int main(int argc, char** argv) try {
-  const std::map<std::string_view, Benchmark> benchmarks{
-      {"spawn", micro::spawn},         {"spawn-batch", micro::spawn_batch},
-      {"fork-join", micro::fork_join}, {"sleepers", micro::sleepers},
-      {"deadline", micro::deadline},   {"rendezvous", micro::rendezvous},
-      {"senders", micro::senders},     {"select", micro::select_on_four},
-      {"mutex", micro::mutex},
-  };
-  micro::require(argc == 3 && benchmarks.contains(argv[1]), "usage: netpark-micro NAME COUNT");
-  const std::int64_t count = std::stoll(argv[2]);
-  micro::require(count > 0, "COUNT is a positive number");
-  std::cout << np::run(measure(benchmarks.at(argv[1]), count)).count() << '\n';
+  micro::run_command({argv, static_cast<std::size_t>(argc)});
 } catch (const std::exception& error) {
   std::cerr << "failed: " << error.what() << '\n';
   return 1;

@@ -1,45 +1,70 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
+#include <initializer_list>
+#include <map>
+#include <optional>
 #include <stdexcept>
+#include <string>
+#include <string_view>
+#include <utility>
 
 #include <netpark/netpark.hpp>
 
-// Each benchmark does `count` operations, the same ones as its twin in peers/go/micro.
+// Each benchmark does the same operations as its twin in peers/go, and checks their results.
+// A file keeps its benchmarks in a namespace of its own, and ends with a `Registration`.
 
 namespace micro {
 
 namespace np = netpark;
 
-/// Starts a task and joins it, one at a time.
-np::Task<> spawn(std::int64_t count);
-
-/// Starts a batch of tasks, then joins them all.
-np::Task<> spawn_batch(std::int64_t count);
-
-/// Halves the work until each task has one leaf to compute.
-np::Task<> fork_join(std::int64_t count);
-
-/// Says when all its tasks are asleep, then waits to be measured and killed.
-np::Task<> sleepers(std::int64_t count);
-
-/// Moves the read deadline of a live TCP connection.
-np::Task<> deadline(std::int64_t count);
-
-/// Sends a number to another task and gets it back, over unbuffered channels.
-np::Task<> rendezvous(std::int64_t count);
-
-/// Receives from one buffered channel that many tasks fill.
-np::Task<> senders(std::int64_t count);
-
-/// Receives from four buffered channels, each with its own sender.
-np::Task<> select_on_four(std::int64_t count);
-
-/// Has many tasks increment one counter under one lock.
-np::Task<> mutex(std::int64_t count);
-
 inline void require(bool condition, const char* what) {
   if (!condition) throw std::runtime_error(what);
 }
+
+/// Gives the value of a result, or ends the benchmark with its error.
+template <class T>
+T must(np::Result<T> result) {
+  if (!result) throw std::runtime_error(result.error().message());
+  if constexpr (!std::is_void_v<T>) return std::move(*result);
+}
+
+/// What a benchmark is asked to do, and its clock.
+class Run {
+ public:
+  using Arguments = std::map<std::string, std::string>;
+
+  Run(std::int64_t operations, Arguments arguments)
+      : count(operations), arguments_(std::move(arguments)) {}
+
+  const std::int64_t count;
+
+  /// The value of the command line's NAME=VALUE. It throws if there is none.
+  [[nodiscard]] const std::string& text(const std::string& name) const;
+  [[nodiscard]] std::size_t number(const std::string& name) const {
+    return std::stoull(text(name));
+  }
+
+  /// The clock covers the whole benchmark, unless these leave out its set-up or its clean-up.
+  void start_clock() { start_ = Clock::now(); }
+  void stop_clock() { stop_ = stop_.value_or(Clock::now()); }
+
+  [[nodiscard]] std::chrono::nanoseconds elapsed() const { return stop_.value_or(start_) - start_; }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  Arguments arguments_;
+  Clock::time_point start_;
+  std::optional<Clock::time_point> stop_;
+};
+
+using Benchmark = np::Task<> (*)(Run& run);
+
+/// Makes benchmarks known to the command line.
+struct Registration {
+  Registration(std::initializer_list<std::pair<const std::string_view, Benchmark>> named);
+};
 
 }  // namespace micro

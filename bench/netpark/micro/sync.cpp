@@ -5,8 +5,7 @@
 
 #include "micro.hpp"
 
-namespace micro {
-namespace {
+namespace micro::sync {
 
 constexpr int contenders = 8;
 constexpr std::size_t channel_capacity = 128;
@@ -32,50 +31,56 @@ np::Task<> increment(np::Mutex& lock, std::int64_t& counter, std::int64_t count)
   }
 }
 
-}  // namespace
-
-np::Task<> rendezvous(std::int64_t count) {
+/// Sends a number to another task and gets it back, over unbuffered channels.
+np::Task<> rendezvous(Run& run) {
   Channel ping(0);
   Channel pong(0);
   np::go(send_back(ping, pong));
-  for (std::int64_t number = 0; number < count; ++number) {
+  for (std::int64_t number = 0; number < run.count; ++number) {
     require((co_await ping.send(number)).has_value(), "the number was sent");
     require(co_await pong.receive() == number, "the number came back");
   }
   ping.close();
 }
 
-np::Task<> senders(std::int64_t count) {
+/// Receives from one buffered channel that many tasks fill.
+np::Task<> senders(Run& run) {
   Channel channel(channel_capacity);
-  for (int task = 0; task < contenders; ++task) np::go(send_ones(channel, count / contenders));
+  for (int task = 0; task < contenders; ++task) np::go(send_ones(channel, run.count / contenders));
   std::int64_t sum = 0;
-  for (std::int64_t done = 0; done < count; ++done) sum += (co_await channel.receive()).value();
-  require(sum == count, "every item arrived");
+  for (std::int64_t done = 0; done < run.count; ++done) sum += (co_await channel.receive()).value();
+  require(sum == run.count, "every item arrived");
 }
 
-np::Task<> select_on_four(std::int64_t count) {
+/// Receives from four buffered channels, each with its own sender.
+np::Task<> select_on_four(Run& run) {
   std::array channels{Channel(channel_capacity), Channel(channel_capacity),
                       Channel(channel_capacity), Channel(channel_capacity)};
-  for (const Channel& channel : channels) np::go(send_ones(channel, count / std::ssize(channels)));
+  for (const Channel& channel : channels)
+    np::go(send_ones(channel, run.count / std::ssize(channels)));
   std::int64_t sum = 0;
-  for (std::int64_t done = 0; done < count; ++done) {
+  for (std::int64_t done = 0; done < run.count; ++done) {
     const auto chosen = co_await np::select(channels[0].receive(), channels[1].receive(),
                                             channels[2].receive(), channels[3].receive());
     sum += std::visit([](const auto& item) { return item.value(); }, chosen);
   }
-  require(sum == count, "every item arrived");
+  require(sum == run.count, "every item arrived");
 }
 
-np::Task<> mutex(std::int64_t count) {
+/// Has many tasks increment one counter under one lock.
+np::Task<> mutex(Run& run) {
   np::Mutex lock;
   std::int64_t counter = 0;
   const auto joined = co_await np::with_group([&](np::Group& group) -> np::Task<> {
     for (int task = 0; task < contenders; ++task) {
-      group.go(increment(lock, counter, count / contenders));
+      group.go(increment(lock, counter, run.count / contenders));
     }
     co_return;
   });
-  require(joined && counter == count, "no increment was lost");
+  require(joined && counter == run.count, "no increment was lost");
 }
 
-}  // namespace micro
+const Registration registration{
+    {"rendezvous", rendezvous}, {"senders", senders}, {"select", select_on_four}, {"mutex", mutex}};
+
+}  // namespace micro::sync

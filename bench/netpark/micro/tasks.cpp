@@ -5,8 +5,7 @@
 
 #include "micro.hpp"
 
-namespace micro {
-namespace {
+namespace micro::tasks {
 
 using namespace std::chrono_literals;
 
@@ -38,14 +37,14 @@ np::Task<> sleep_for_an_hour(std::atomic<std::int64_t>& started) {
   (void)co_await np::sleep(1h);
 }
 
-}  // namespace
-
-np::Task<> spawn(std::int64_t count) {
-  for (std::int64_t done = 0; done < count; ++done) co_await np::go(do_nothing());
+/// Starts a task and joins it, one at a time.
+np::Task<> spawn(Run& run) {
+  for (std::int64_t done = 0; done < run.count; ++done) co_await np::go(do_nothing());
 }
 
-np::Task<> spawn_batch(std::int64_t count) {
-  for (std::int64_t done = 0; done < count; done += batch_size) {
+/// Starts a batch of tasks, then joins them all.
+np::Task<> spawn_batch(Run& run) {
+  for (std::int64_t done = 0; done < run.count; done += batch_size) {
     const auto joined = co_await np::with_group([](np::Group& group) -> np::Task<> {
       for (int started = 0; started < batch_size; ++started) group.go(do_nothing());
       co_return;
@@ -54,16 +53,23 @@ np::Task<> spawn_batch(std::int64_t count) {
   }
 }
 
-np::Task<> fork_join(std::int64_t count) {
-  require(co_await compute_tree(1, count) != 0, "the leaves were computed");
+/// Halves the work until each task has one leaf to compute.
+np::Task<> fork_join(Run& run) {
+  require(co_await compute_tree(1, run.count) != 0, "the leaves were computed");
 }
 
-np::Task<> sleepers(std::int64_t count) {
+/// Says when all its tasks are asleep, then waits to be measured and killed.
+np::Task<> sleepers(Run& run) {
   std::atomic<std::int64_t> started = 0;
-  for (std::int64_t task = 0; task < count; ++task) np::go(sleep_for_an_hour(started));
-  while (started < count) co_await np::yield();
+  for (std::int64_t task = 0; task < run.count; ++task) np::go(sleep_for_an_hour(started));
+  while (started < run.count) co_await np::yield();
   std::cout << "asleep\n" << std::flush;
   (void)co_await np::sleep(1h);
 }
 
-}  // namespace micro
+const Registration registration{{"spawn", spawn},
+                                {"spawn-batch", spawn_batch},
+                                {"fork-join", fork_join},
+                                {"sleepers", sleepers}};
+
+}  // namespace micro::tasks

@@ -1,6 +1,17 @@
 package main
 
-import "sync"
+import (
+	"sync"
+
+	. "netpark/bench/peers/measure"
+)
+
+func init() {
+	Register("rendezvous", rendezvous)
+	Register("senders", senders)
+	Register("select", selectOnFour)
+	Register("mutex", mutex)
+}
 
 const (
 	contenders      = 8
@@ -14,42 +25,42 @@ func sendOnes(channel chan<- int, count int) {
 }
 
 // rendezvous sends a number to another task and gets it back, over unbuffered channels.
-func rendezvous(count int) {
+func rendezvous(run *Run) {
 	ping, pong := make(chan int), make(chan int)
 	go func() {
 		for number := range ping {
 			pong <- number
 		}
 	}()
-	for number := range count {
+	for number := range run.Count {
 		ping <- number
-		require(<-pong == number, "the number came back")
+		Require(<-pong == number, "the number came back")
 	}
 	close(ping)
 }
 
 // senders receives from one buffered channel that many tasks fill.
-func senders(count int) {
+func senders(run *Run) {
 	channel := make(chan int, channelCapacity)
 	for range contenders {
-		go sendOnes(channel, count/contenders)
+		go sendOnes(channel, run.Count/contenders)
 	}
 	sum := 0
-	for range count {
+	for range run.Count {
 		sum += <-channel
 	}
-	require(sum == count, "every item arrived")
+	Require(sum == run.Count, "every item arrived")
 }
 
 // selectOnFour receives from four buffered channels, each with its own sender.
-func selectOnFour(count int) {
+func selectOnFour(run *Run) {
 	var channels [4]chan int
 	for i := range channels {
 		channels[i] = make(chan int, channelCapacity)
-		go sendOnes(channels[i], count/len(channels))
+		go sendOnes(channels[i], run.Count/len(channels))
 	}
 	sum := 0
-	for range count {
+	for range run.Count {
 		select {
 		case item := <-channels[0]:
 			sum += item
@@ -61,11 +72,11 @@ func selectOnFour(count int) {
 			sum += item
 		}
 	}
-	require(sum == count, "every item arrived")
+	Require(sum == run.Count, "every item arrived")
 }
 
 // mutex has many tasks increment one counter under one lock.
-func mutex(count int) {
+func mutex(run *Run) {
 	var lock sync.Mutex
 	var group sync.WaitGroup
 	counter := 0
@@ -73,7 +84,7 @@ func mutex(count int) {
 	for range contenders {
 		go func() {
 			defer group.Done()
-			for range count / contenders {
+			for range run.Count / contenders {
 				lock.Lock()
 				counter++
 				lock.Unlock()
@@ -81,5 +92,5 @@ func mutex(count int) {
 		}()
 	}
 	group.Wait()
-	require(counter == count, "no increment was lost")
+	Require(counter == run.Count, "no increment was lost")
 }

@@ -6,7 +6,16 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	. "netpark/bench/peers/measure"
 )
+
+func init() {
+	Register("spawn", spawn)
+	Register("spawn-batch", spawnBatch)
+	Register("fork-join", forkJoin)
+	Register("sleepers", sleepers)
+}
 
 const (
 	batchSize    = 1000
@@ -14,10 +23,10 @@ const (
 )
 
 // spawn starts a task and joins it, one at a time.
-func spawn(count int) {
+func spawn(run *Run) {
 	var group sync.WaitGroup
 	task := func() { group.Done() }
-	for range count {
+	for range run.Count {
 		group.Add(1)
 		go task()
 		group.Wait()
@@ -25,10 +34,10 @@ func spawn(count int) {
 }
 
 // spawnBatch starts a batch of tasks, then joins them all.
-func spawnBatch(count int) {
+func spawnBatch(run *Run) {
 	var group sync.WaitGroup
 	task := func() { group.Done() }
-	for range count / batchSize {
+	for range run.Count / batchSize {
 		group.Add(batchSize)
 		for range batchSize {
 			go task()
@@ -59,21 +68,21 @@ func computeTree(first, leaves int) uint64 {
 }
 
 // forkJoin halves the work until each task has one leaf to compute.
-func forkJoin(count int) {
-	require(computeTree(1, count) != 0, "the leaves were computed")
+func forkJoin(run *Run) {
+	Require(computeTree(1, run.Count) != 0, "the leaves were computed")
 }
 
 // sleepers says when all its tasks are asleep, then waits to be measured and killed.
-func sleepers(count int) {
+func sleepers(run *Run) {
 	var started atomic.Int64
 	task := func() {
 		started.Add(1)
 		time.Sleep(time.Hour)
 	}
-	for range count {
+	for range run.Count {
 		go task()
 	}
-	for started.Load() < int64(count) {
+	for started.Load() < int64(run.Count) {
 		runtime.Gosched()
 	}
 	fmt.Println("asleep")

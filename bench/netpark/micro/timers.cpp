@@ -3,17 +3,20 @@
 
 #include "micro.hpp"
 
-namespace micro {
+namespace micro::timers {
 
-np::Task<> deadline(std::int64_t count) {
+/// Moves the read deadline of a live TCP connection.
+np::Task<> deadline(Run& run) {
   const auto listener = np::listen("127.0.0.1:0");
   require(listener.has_value(), "listen");
   auto conn = co_await np::dial(listener->address());
   require(conn.has_value(), "dial");
 
-  for (std::int64_t done = 0; done < count; ++done) {
+  for (std::int64_t done = 0; done < run.count; ++done) {
     conn->set_read_deadline(std::chrono::seconds(30));
   }
 }
 
-}  // namespace micro
+const Registration registration{{"deadline", deadline}};
+
+}  // namespace micro::timers
