@@ -64,6 +64,15 @@ std::optional<std::string_view> Headers::get(std::string_view name) const noexce
   return std::nullopt;
 }
 
+std::vector<std::string_view> Headers::items(std::string_view name) const {
+  std::vector<std::string_view> all;
+  for (const Header& header : *this) {
+    if (!equals_ignoring_case(header.name, name)) continue;
+    for (ListReader list(header.value); const auto item = list.next();) all.push_back(*item);
+  }
+  return all;
+}
+
 bool Headers::lists(std::string_view name, std::string_view token) const noexcept {
   return std::ranges::any_of(*this, [&](const Header& header) {
     return equals_ignoring_case(header.name, name) && has_token(header.value, token);

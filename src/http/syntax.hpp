@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <optional>
 #include <string_view>
 
 namespace netpark::http {
@@ -92,10 +93,50 @@ constexpr std::string_view take_item(std::string_view& list, char separator) noe
   return item;
 }
 
+/// The size of the quoted string that `text` starts with, or 0 if it has no closing quote.
+constexpr std::size_t quoted_size(std::string_view text) noexcept {
+  for (std::size_t at = 1; at < text.size(); at += text[at] == '\\' ? 2U : 1U) {
+    if (text[at] == '"') return at + 1;
+  }
+  return 0;
+}
+
+/// Goes through a comma-separated list (RFC 9110, section 5.6.1). A quote that is never closed is
+/// an ordinary character, or a client could hide with it what a proxy has appended.
+class ListReader {
+ public:
+  constexpr explicit ListReader(std::string_view list) noexcept : rest_(list) {}
+
+  /// Without its blanks, and never empty.
+  constexpr std::optional<std::string_view> next() noexcept {
+    while (!rest_.empty()) {
+      const std::string_view item = rest_.substr(0, find_comma());
+      rest_.remove_prefix(std::min(item.size() + 1, rest_.size()));
+      if (const std::string_view text = trimmed(item); !text.empty()) return text;
+    }
+    return std::nullopt;
+  }
+
+ private:
+  constexpr std::size_t find_comma() noexcept {
+    std::size_t at = 0;
+    while (at < rest_.size() && rest_[at] != ',') {
+      const bool opens = rest_[at] == '"' && heeds_quotes_;
+      const std::size_t step = opens ? quoted_size(rest_.substr(at)) : 1;
+      if (step == 0) heeds_quotes_ = false;
+      at += step;
+    }
+    return at;
+  }
+
+  std::string_view rest_;
+  bool heeds_quotes_ = true;
+};
+
 /// Whether `token` is one of the comma-separated items, in any case.
 constexpr bool has_token(std::string_view list, std::string_view token) noexcept {
-  while (!list.empty()) {
-    if (equals_ignoring_case(trimmed(take_item(list, ',')), token)) return true;
+  for (ListReader items(list); const auto item = items.next();) {
+    if (equals_ignoring_case(*item, token)) return true;
   }
   return false;
 }

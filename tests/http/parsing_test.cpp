@@ -191,6 +191,13 @@ TEST(Headers, KeepOrderAndIgnoreCase) {
   EXPECT_EQ(copy.get("A"), "1");
 }
 
+TEST(Headers, GiveTheItemsOfAList) {
+  const http::Headers headers{
+      {"List", R"(, a ,,b;q="1,\",2")"}, {"Other", "x"}, {"list", R"("open\", c)"}};
+  EXPECT_EQ(headers.items("LIST"), (Pieces{"a", R"(b;q="1,\",2")", R"("open\")", "c"}));
+  EXPECT_TRUE(headers.items("None").empty());
+}
+
 TEST(Headers, RefuseWhatWouldSplitAMessage) {
   http::Headers headers{{"A", "1"}};
   for (const std::string& value : {"a\r\nB: c"s, "a\nb"s, "a\rb"s, "a\0b"s}) {

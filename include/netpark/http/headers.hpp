@@ -6,6 +6,7 @@
 #include <optional>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include <netpark/base/buffer.hpp>
 
@@ -49,7 +50,10 @@ class Headers {
 
   /// The first value of that name.
   [[nodiscard]] std::optional<std::string_view> get(std::string_view name) const noexcept;
-  /// Whether any field of that name lists `token` among its comma-separated items, in any case.
+  /// The comma-separated items of all fields of that name, in order, without the blanks around them
+  /// and without the empty ones. A comma between quotes is part of its item.
+  [[nodiscard]] std::vector<std::string_view> items(std::string_view name) const;
+  /// Whether `token` is one of those items, in any case.
   [[nodiscard]] bool lists(std::string_view name, std::string_view token) const noexcept;
 
   /// Throws `std::invalid_argument`, and changes nothing, for a name that is no token or a value
