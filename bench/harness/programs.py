@@ -33,13 +33,21 @@ class Program:
         return self.but(arguments=(*self.arguments, *arguments))
 
 
+def on_each_poller(program):
+    """The ways to wait besides the default."""
+    return [
+        program.but(name="netpark-no-uring", environment={"NETPARK_URING": "0"}),
+        program.but(name="netpark-epoll-lt", environment={"NETPARK_POLLER": "epoll-lt"}),
+        program.but(name="netpark-poll", environment={"NETPARK_POLLER": "poll"}),
+    ]
+
+
 _LISTEN = ("--listen", "127.0.0.1:0")
 
 NETPARK_COMMAND = builders.cmake("netpark", target="netpark-cli")
 
 NETPARK = Program("netpark", NETPARK_COMMAND, ("echo", *_LISTEN))
-NETPARK_NO_URING = NETPARK.but(name="netpark-no-uring", environment={"NETPARK_URING": "0"})
-NETPARK_LEVEL = NETPARK.but(name="netpark-epoll-lt", environment={"NETPARK_POLLER": "epoll-lt"})
+NETPARK_NO_URING, NETPARK_LEVEL, _ = on_each_poller(NETPARK)
 FLOOR = Program("floor", builders.cmake("floor-echo", needs="liburing 2.3 or later"))
 GO = Program("go", builders.go("echo"))
 TOKIO = Program("tokio", builders.tokio)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <cstddef>
 #include <cstdint>
 #include <initializer_list>
 #include <map>
@@ -28,6 +29,24 @@ template <class T>
 T must(np::Result<T> result) {
   if (!result) throw std::runtime_error(result.error().message());
   if constexpr (!std::is_void_v<T>) return std::move(*result);
+}
+
+/// Awaits `make(index)` for each index below `count`, all at once.
+template <class Make>
+np::Task<> side_by_side(std::size_t count, Make make) {
+  must(co_await np::with_group([&](np::Group& group) {
+    for (std::size_t index = 0; index < count; ++index) group.go(make(index));
+  }));
+}
+
+/// Runs xorshift, which never turns a non-zero state into zero. A step takes about 1.4 ns.
+inline std::uint64_t compute(std::uint64_t state, std::size_t steps) {
+  for (std::size_t step = 0; step < steps; ++step) {
+    state ^= state << 13U;
+    state ^= state >> 7U;
+    state ^= state << 17U;
+  }
+  return state;
 }
 
 /// What a benchmark is asked to do, and its clock.

@@ -2,6 +2,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <variant>
+#include <vector>
 
 #include "micro.hpp"
 
@@ -80,7 +81,103 @@ np::Task<> mutex(Run& run) {
   require(joined && counter == run.count, "no increment was lost");
 }
 
-const Registration registration{
-    {"rendezvous", rendezvous}, {"senders", senders}, {"select", select_on_four}, {"mutex", mutex}};
+/// Has many tasks compute for `steps`, and then for a tenth of that under one lock.
+np::Task<> busy_mutex(Run& run) {
+  const std::size_t steps = run.number("steps");
+  np::Mutex lock;
+  std::uint64_t shared = 1;
+  co_await side_by_side(contenders, [&](std::size_t index) -> np::Task<> {
+    std::uint64_t own = index + 1;
+    for (std::int64_t done = 0; done < run.count / contenders; ++done) {
+      own = compute(own, steps);
+      const auto guard = co_await lock.lock();
+      shared = compute(shared | own, steps / 10);
+    }
+  });
+  require(shared != 0, "the work was done");
+}
+
+/// Has 64 tasks share 8 permits, and yield while they hold one.
+np::Task<> semaphore(Run& run) {
+  np::Semaphore permits(8);
+  co_await side_by_side(64, [&](std::size_t) -> np::Task<> {
+    for (std::int64_t done = 0; done < run.count / 64; ++done) {
+      const auto permit = must(co_await permits.acquire());
+      must(co_await np::yield());
+    }
+  });
+  require(permits.available() == 8, "every permit came back");
+}
+
+/// Has many tasks take jobs of `steps` from one channel, and put the results in another.
+np::Task<> worker_pool(Run& run) {
+  const std::size_t steps = run.number("steps");
+  const np::Channel<std::uint64_t> jobs(channel_capacity);
+  const np::Channel<std::uint64_t> results(channel_capacity);
+  auto pool = np::go(side_by_side(contenders, [&](std::size_t) -> np::Task<> {
+    while (const auto job = co_await jobs.receive())
+      must(co_await results.send(compute(*job, steps)));
+  }));
+  auto feeding = np::go([&]() -> np::Task<> {
+    for (std::int64_t sent = 0; sent < run.count; ++sent) must(co_await jobs.send(1));
+    jobs.close();
+  });
+  const std::uint64_t expected = compute(1, steps);
+  for (std::int64_t done = 0; done < run.count; ++done) {
+    require(co_await results.receive() == expected, "the job was done");
+  }
+  co_await feeding;
+  co_await pool;
+}
+
+/// Has many tasks ask one, which answers each request through its own one-shot channel.
+np::Task<> requests(Run& run) {
+  const np::Channel<np::Oneshot<int>> mailbox(channel_capacity);
+  auto server = np::go([&]() -> np::Task<> {
+    while (const auto reply = co_await mailbox.receive()) must(reply->send(1));
+  });
+  co_await side_by_side(contenders, [&](std::size_t) -> np::Task<> {
+    for (std::int64_t done = 0; done < run.count / contenders; ++done) {
+      const np::Oneshot<int> reply;
+      must(co_await mailbox.send(reply));
+      require(co_await reply.receive() == 1, "it was answered");
+    }
+  });
+  mailbox.close();
+  co_await server;
+}
+
+/// Waits on a list of that many `channels`, of which one has a sender.
+np::Task<> wide_select(Run& run) {
+  const std::vector<Channel> channels(run.number("channels"));
+  auto sender = np::go(send_ones(channels.back(), run.count));
+  for (std::int64_t done = 0; done < run.count; ++done) {
+    std::vector<np::ReceiveOperation<std::int64_t>> receives;
+    receives.reserve(channels.size());
+    for (const Channel& channel : channels) receives.push_back(channel.receive());
+    require((co_await np::select(std::move(receives))).value == 1, "the item arrived");
+  }
+  co_await sender;
+}
+
+/// Starts that many tasks, which wait for one event, and sets it.
+np::Task<> release_all(Run& run) {
+  np::Semaphore waiting(0);
+  np::Event released;
+  const auto count = static_cast<std::size_t>(run.count);
+  auto waiters = np::go(side_by_side(count, [&](std::size_t) -> np::Task<> {
+    waiting.release();
+    must(co_await released.wait());
+  }));
+  must(co_await waiting.acquire(count)).forget();
+  released.set();
+  co_await waiters;
+}
+
+const Registration registration{{"rendezvous", rendezvous},   {"senders", senders},
+                                {"select", select_on_four},   {"mutex", mutex},
+                                {"busy-mutex", busy_mutex},   {"semaphore", semaphore},
+                                {"worker-pool", worker_pool}, {"requests", requests},
+                                {"wide-select", wide_select}, {"release-all", release_all}};
 
 }  // namespace micro::sync

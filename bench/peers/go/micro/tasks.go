@@ -1,10 +1,14 @@
 package main
 
 import (
+	"context"
 	"fmt"
+	"io"
 	"runtime"
+	"runtime/pprof"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	. "netpark/bench/peers/measure"
@@ -15,6 +19,11 @@ func init() {
 	Register("spawn-batch", spawnBatch)
 	Register("fork-join", forkJoin)
 	Register("sleepers", sleepers)
+	Register("yields", yields)
+	Register("limited-group", limitedGroup)
+	Register("blocking-calls", blockingCalls)
+	Register("cancel-all", cancelAll)
+	Register("dump", dump)
 }
 
 const (
@@ -47,8 +56,8 @@ func spawnBatch(run *Run) {
 }
 
 // compute runs xorshift, which never turns a non-zero state into zero.
-func compute(state uint64) uint64 {
-	for range stepsPerLeaf {
+func compute(state uint64, steps int) uint64 {
+	for range steps {
 		state ^= state << 13
 		state ^= state >> 7
 		state ^= state << 17
@@ -58,7 +67,7 @@ func compute(state uint64) uint64 {
 
 func computeTree(first, leaves int) uint64 {
 	if leaves == 1 {
-		return compute(uint64(first))
+		return compute(uint64(first), stepsPerLeaf)
 	}
 	half := leaves / 2
 	left := make(chan uint64, 1)
@@ -87,4 +96,95 @@ func sleepers(run *Run) {
 	}
 	fmt.Println("asleep")
 	time.Sleep(time.Hour)
+}
+
+// sideBySide runs work for each index below count, all at once.
+func sideBySide(count int, work func(index int)) {
+	var group sync.WaitGroup
+	group.Add(count)
+	for index := range count {
+		go func() {
+			defer group.Done()
+			work(index)
+		}()
+	}
+	group.Wait()
+}
+
+// inBackground runs work, and gives a channel that closes at its end.
+func inBackground(work func()) <-chan struct{} {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		work()
+	}()
+	return done
+}
+
+func yields(run *Run) {
+	sideBySide(100, func(int) {
+		for range run.Count / 100 {
+			runtime.Gosched()
+		}
+	})
+}
+
+// limitedGroup does as errgroup does under SetLimit.
+func limitedGroup(run *Run) {
+	steps := run.Number("steps")
+	places := make(chan struct{}, 16)
+	var group sync.WaitGroup
+	for seed := range run.Count {
+		places <- struct{}{}
+		group.Add(1)
+		go func() {
+			defer group.Done()
+			Require(compute(uint64(seed+1), steps) != 0, "the work was done")
+			<-places
+		}()
+	}
+	group.Wait()
+}
+
+func blockingCalls(run *Run) {
+	pause := syscall.NsecToTimespec(int64(run.Number("micros")) * 1000)
+	callers := run.Number("callers")
+	sideBySide(callers, func(int) {
+		for range run.Count / callers {
+			for syscall.Nanosleep(&pause, nil) == syscall.EINTR {
+			}
+		}
+	})
+}
+
+func withSleepers(run *Run, act func()) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var asleep atomic.Int64
+	sleepers := inBackground(func() {
+		sideBySide(run.Count, func(int) {
+			timer := time.NewTimer(time.Hour)
+			defer timer.Stop()
+			asleep.Add(1)
+			select {
+			case <-timer.C:
+			case <-ctx.Done():
+			}
+		})
+	})
+	for asleep.Load() < int64(run.Count) {
+		runtime.Gosched()
+	}
+	run.StartClock()
+	act()
+	cancel()
+	<-sleepers
+}
+
+func cancelAll(run *Run) { withSleepers(run, func() {}) }
+
+func dump(run *Run) {
+	withSleepers(run, func() {
+		Check(pprof.Lookup("goroutine").WriteTo(io.Discard, 1))
+		run.StopClock()
+	})
 }
