@@ -110,7 +110,7 @@ Address::Ipv6 Address::ipv6() const noexcept { return family_ == Family::ipv6 ? 
 
 Address Address::with_port(std::uint16_t port) const noexcept {
   Address other = *this;
-  if (family_ == Family::ipv4 || family_ == Family::ipv6) other.port_ = port;
+  if (is_ip()) other.port_ = port;
   return other;
 }
 
@@ -118,9 +118,9 @@ bool Address::is_loopback() const noexcept {
   return ipv4()[0] == 127 || ipv6() == Ipv6{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1};
 }
 
-bool Address::is_unspecified() const noexcept {
-  return (family_ == Family::ipv4 || family_ == Family::ipv6) && host_.ip == Ipv6{};
-}
+bool Address::is_multicast() const noexcept { return ipv4()[0] >> 4 == 0xe || ipv6()[0] == 0xff; }
+
+bool Address::is_unspecified() const noexcept { return is_ip() && host_.ip == Ipv6{}; }
 
 std::string Address::host() const {
   switch (family_) {

@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "net/adopted_streams.hpp"
 #include "net/configuring_listener.hpp"
-#include "net/socket_stream.hpp"
 #include "sys/foreign.hpp"
 
 namespace netpark {
@@ -12,7 +12,6 @@ namespace {
 using detail::EndpointHandle;
 using sys::Handle;
 using sys::Medium;
-using Sharing = detail::LocalStream::Sharing;
 
 Address name_of(Handle handle) {
   return Address::named("fd " + std::to_string(std::to_underlying(handle)));
@@ -29,7 +28,7 @@ sys::Outcome<sys::OwnedHandle> non_blocking_copy(Handle socket) {
 
 sys::Outcome<EndpointHandle> stream_over(Handle handle, Medium medium) {
   if (medium == Medium::file) {
-    auto file = sys::reopen(handle);
+    auto file = sys::copy_file_handle(handle);
     if (!file) return std::unexpected(file.error());
     return EndpointHandle(new detail::FileStream(std::move(*file), name_of(handle)));
   }
@@ -37,10 +36,10 @@ sys::Outcome<EndpointHandle> stream_over(Handle handle, Medium medium) {
   const auto remote = sys::remote_address(handle);
   auto socket = remote ? non_blocking_copy(handle) : std::unexpected(remote.error());
   if (!socket) return std::unexpected(socket.error());
-  if (remote->family() == Address::Family::unix_socket) {
-    return EndpointHandle(new detail::UnixStream(std::move(*socket), *remote, Sharing::shared));
-  }
-  return EndpointHandle(new detail::SocketStream(std::move(*socket), *remote));
+  // A standard stream stays open, and is often the same socket as another.
+  using enum detail::AdoptedSocketStream::Lingers;
+  const auto lingers = remote->is_ip() && !sys::is_standard_stream(handle) ? yes : no;
+  return EndpointHandle(new detail::AdoptedSocketStream(std::move(*socket), *remote, lingers));
 }
 
 sys::Outcome<EndpointHandle> listener_over(Handle handle, Medium medium,
@@ -52,8 +51,7 @@ sys::Outcome<EndpointHandle> listener_over(Handle handle, Medium medium,
   const auto local = sys::local_address(handle);
   auto socket = local ? non_blocking_copy(handle) : std::unexpected(local.error());
   if (!socket) return std::unexpected(socket.error());
-  return EndpointHandle(
-      new detail::ConfiguringListener(std::move(*socket), *local, options, {}, Sharing::shared));
+  return EndpointHandle(new detail::ConfiguringListener(std::move(*socket), *local, options));
 }
 
 template <class Adopted, class Wrap>

@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "io/socket_options.hpp"
-#include "net/local_streams.hpp"
 #include "net/socket_listener.hpp"
+#include "net/unix_stream.hpp"
 #include "sys/unix_socket.hpp"
 
 namespace netpark::detail {
@@ -13,20 +13,23 @@ namespace netpark::detail {
 /// inherited one has connections that arrived before we could set any.
 class ConfiguringListener final : public SocketListener {
  public:
+  /// Over a Unix socket that netpark has bound.
   ConfiguringListener(sys::OwnedHandle socket, const Address& address, const SocketOptions& options,
-                      sys::SocketFile file, LocalStream::Sharing sharing) noexcept
-      : SocketListener(std::move(socket), address), options_(options), file_(std::move(file)) {
-    descriptor_.is_shared = sharing == LocalStream::Sharing::shared;
+                      sys::SocketFile file) noexcept
+      : SocketListener(std::move(socket), address), options_(options), file_(std::move(file)) {}
+
+  /// Over an inherited socket.
+  ConfiguringListener(sys::OwnedHandle socket, const Address& address,
+                      const SocketOptions& options) noexcept
+      : ConfiguringListener(std::move(socket), address, options, {}) {
+    descriptor_.is_shared = true;
   }
 
  private:
   Stream* new_stream(sys::Accepted& accepted) override {
     (void)set_options(accepted.socket.get(), options_);  // They worked for the listener.
-    if (address().family() != Address::Family::unix_socket) {
-      return SocketListener::new_stream(accepted);
-    }
-    return new UnixStream(std::move(accepted.socket), accepted.remote,
-                          LocalStream::Sharing::exclusive);
+    if (address().is_ip()) return SocketListener::new_stream(accepted);
+    return new UnixStream(std::move(accepted.socket), accepted.remote);
   }
 
   void release(Closing how) noexcept override {

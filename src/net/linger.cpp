@@ -23,15 +23,6 @@ constexpr auto longest_pause = 100ms;
 /// Once our output has arrived, a peer that goes on sending gets its reset after this much.
 constexpr std::size_t input_limit = std::size_t{1} << 20;
 
-void discard_unread_input(sys::Handle socket) {
-  std::array<std::byte, std::size_t{16} * 1024> scrap;
-  for (std::size_t left = sys::unread_bytes(socket); left != 0;) {
-    const std::size_t count = sys::receive(socket, scrap).value_or(0);
-    if (count == 0) return;
-    left -= std::min(count, left);
-  }
-}
-
 /// Fails only if it is cancelled.
 Task<Result<void>> discard_input_until_delivered(Conn conn) {
   const auto socket = static_cast<sys::Handle>(conn.native_handle());
@@ -57,6 +48,15 @@ Task<> linger(Conn conn) {
 }
 
 }  // namespace
+
+void discard_unread_input(sys::Handle socket) noexcept {
+  std::array<std::byte, std::size_t{16} * 1024> scrap;
+  for (std::size_t left = sys::unread_bytes(socket); left != 0;) {
+    const std::size_t count = sys::receive(socket, scrap).value_or(0);
+    if (count == 0) return;
+    left -= std::min(count, left);
+  }
+}
 
 void close_without_loss(sys::OwnedHandle socket) noexcept {
   if (sys::unacknowledged_bytes(socket.get()) == 0 && sys::unread_bytes(socket.get()) == 0) return;

@@ -4,6 +4,9 @@
 
 namespace netpark::detail {
 
+/// Takes what has arrived by now, and no more, however fast the peer sends.
+void discard_unread_input(sys::Handle socket) noexcept;
+
 /// Closes a socket that was written to, and whose peer may still send.
 ///
 /// Input that meets a closed socket resets the connection, and a reset destroys the output that the

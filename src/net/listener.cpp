@@ -1,6 +1,7 @@
 #include <netpark/net/listener.hpp>
 
 #include "io/socket_options.hpp"
+#include "net/listening.hpp"
 #include "net/socket_listener.hpp"
 #include "net/unix_transport.hpp"
 
@@ -46,19 +47,17 @@ std::intptr_t Listener::native_handle() const noexcept {
 }
 
 Result<Listener> listen(std::string_view address, const ListenOptions& options) {
-  const Result<Address> parsed = Address::parse(address);
-  if (parsed) return listen(*parsed, options);
-  return std::unexpected(Error(parsed.error().code(), "listen", parsed.error().address()));
+  const Result<Address> parsed = detail::parse_listening_address(address);
+  return parsed ? listen(*parsed, options) : std::unexpected(parsed.error());
 }
 
 Result<Listener> listen(const Address& address, const ListenOptions& options) {
   if (address.family() == Address::Family::unix_socket)
     return detail::listen_unix(address, options);
-  auto socket = open_listening_socket(address, options);
-  const bool lacks_ipv6 = !socket && socket.error() == std::errc::address_family_not_supported;
-  if (lacks_ipv6 && address.is_unspecified() && !options.ipv6_only) {
-    socket = open_listening_socket(Address(Address::Ipv4{}, address.port()), options);
-  }
+  const auto open = [&options](const Address& local) {
+    return open_listening_socket(local, options);
+  };
+  auto socket = detail::open_or_fall_back(address, options.ipv6_only, open);
   const auto bound = socket ? sys::local_address(socket->get()) : std::unexpected(socket.error());
   if (!bound) return std::unexpected(Error(std::make_error_code(bound.error()), "listen", address));
   return Listener(detail::EndpointHandle(new detail::SocketListener(std::move(*socket), *bound)));

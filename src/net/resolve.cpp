@@ -14,15 +14,13 @@ using Family = Address::Family;
 constexpr Address::Ipv4 ipv4_loopback = {127, 0, 0, 1};
 constexpr Address::Ipv6 ipv6_loopback = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1};
 
-bool is_ip(Family family) noexcept { return family == Family::ipv4 || family == Family::ipv6; }
-
 /// An IPv6 address may come with its brackets or without.
 std::optional<Address> parse_ip(const std::string& host, std::uint16_t port) {
   if (host.empty()) return std::nullopt;
   const bool lacks_brackets = host.contains(':') && !host.starts_with('[');
   const auto parsed =
       Address::parse((lacks_brackets ? '[' + host + ']' : host) + ':' + std::to_string(port));
-  return parsed && is_ip(parsed->family()) ? std::optional(*parsed) : std::nullopt;
+  return parsed && parsed->is_ip() ? std::optional(*parsed) : std::nullopt;
 }
 
 Addresses only(Family family, Addresses addresses) {
@@ -34,7 +32,7 @@ Addresses only(Family family, Addresses addresses) {
 Task<Result<Addresses>> find(std::string_view host, std::uint16_t port,
                              const ResolveOptions& options) {
   const Family family = options.family;
-  if (family != Family::none && !is_ip(family)) {
+  if (family == Family::named || family == Family::unix_socket) {
     co_return std::unexpected(Error(std::errc::address_family_not_supported));
   }
   std::optional<std::string> name = detail::parse_host_name(host);

@@ -79,8 +79,7 @@ bool SocketListener::withdraw(Operation& operation) noexcept {
 }
 
 void SocketListener::release(Closing /*how*/) noexcept {
-  poll::Driver::detach(descriptor_);
-  descriptor_.handle = sys::OwnedHandle();
+  poll::take_handle(descriptor_);
   accepted_.socket = sys::OwnedHandle();
 }
 

@@ -2,30 +2,23 @@
 
 #include <utility>
 
-#include <netpark/base/address.hpp>
-
-#include "io/stream.hpp"
-#include "poll/descriptor.hpp"
-#include "sys/socket.hpp"
+#include "net/descriptor_stream.hpp"
 
 namespace netpark::detail {
 
-/// A stream whose transport is a socket.
-class SocketStream final : public Stream {
+/// A stream over a socket. As it stands, it closes as a TCP connection must.
+class SocketStream : public DescriptorStream {
  public:
   SocketStream(sys::OwnedHandle socket, const Address& remote) noexcept
-      : Stream(remote), descriptor_(std::move(socket)) {}
+      : DescriptorStream(std::move(socket), remote) {}
 
-  [[nodiscard]] bool is_plain_socket() const noexcept override { return true; }
+  [[nodiscard]] bool is_plain_socket() const noexcept final { return true; }
+
+ protected:
+  void release(Closing how) noexcept override;
 
  private:
-  bool transfer(Operation& operation) noexcept override;
-  bool withdraw(Operation& operation) noexcept override;
-  void end_writing() noexcept override;
-  void release(Closing how) noexcept override;
-  [[nodiscard]] sys::Handle socket() const noexcept override { return descriptor_.handle.get(); }
-
-  poll::Descriptor descriptor_;
+  void end_writing() noexcept final;
 };
 
 static_assert(sizeof(SocketStream) <= 144, "there is one for each connection");

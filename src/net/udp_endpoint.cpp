@@ -75,8 +75,7 @@ bool UdpEndpoint::withdraw(Operation& operation) noexcept {
 void UdpEndpoint::release(Closing /*how*/) noexcept {
   outbox_.empty_now();
   inbox_.clear();
-  poll::Driver::detach(descriptor_);
-  descriptor_.handle = sys::OwnedHandle();
+  poll::take_handle(descriptor_);
 }
 
 void UdpEndpoint::see_to_held_replies() noexcept {

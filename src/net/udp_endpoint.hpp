@@ -56,8 +56,8 @@ class UdpEndpoint final : public Endpoint {
   UdpInbox inbox_;
   UdpOutbox outbox_;
   bool holds_replies_;
-  std::atomic<bool> is_sender_due_{
-      false};  // `send_held_replies` has been started, and is yet to run.
+  /// `send_held_replies` has been started, and is yet to run.
+  std::atomic<bool> is_sender_due_{false};
   RateLimit complaints_{std::chrono::seconds(10)};
 };
 

@@ -17,11 +17,7 @@ using Family = Address::Family;
 constexpr std::size_t largest_held = 2048;
 constexpr std::chrono::microseconds longest_hold{200};
 
-bool is_ip(const Address& address) noexcept {
-  return address.family() == Family::ipv4 || address.family() == Family::ipv6;
-}
-
-/// The source that a reply asks for may be a group, a broadcast address, or no longer ours.
+/// The source that a reply asks for may be a broadcast address, or no longer ours.
 sys::Outcome<std::size_t> send_from_anywhere_if_need_be(sys::UdpHandle socket,
                                                         std::span<sys::Departure> departures) {
   const sys::Outcome<std::size_t> sent = sys::send_datagrams(socket, departures);
@@ -36,7 +32,8 @@ UdpOutbox::UdpOutbox(sys::UdpHandle socket, const Address& local, const Address&
     : socket_(socket), remote_(remote), is_wildcard_(local.is_unspecified()) {}
 
 bool UdpOutbox::hold(const OutgoingDatagram& reply) noexcept {
-  if (!is_ip(reply.to) || !is_ip(reply.to.local) || reply.data.size() > largest_held) return false;
+  if (!reply.to.is_ip() || !reply.to.local.is_ip() || reply.data.size() > largest_held)
+    return false;
   const auto now = std::chrono::steady_clock::now();
   const std::scoped_lock lock(mutex_);
   if (held_.empty()) held_since_ = now;
@@ -68,8 +65,10 @@ void UdpOutbox::empty_now() noexcept {
 
 sys::Departure UdpOutbox::departure_for(Bytes data, const UdpPeer& to) const noexcept {
   // A BSD's connected socket refuses any address, even its peer's.
-  const bool is_named = is_ip(to) && (remote_.family() == Family::none || to != remote_);
-  const bool has_source = is_named && is_wildcard_ && to.local.family() == to.family();
+  const bool is_named = to.is_ip() && (remote_.family() == Family::none || to != remote_);
+  // Linux would refuse a group as the source, but a BSD would send from it.
+  const bool has_source =
+      is_named && is_wildcard_ && to.local.family() == to.family() && !to.local.is_multicast();
   return {.data = data, .to = is_named ? &to : nullptr, .from = has_source ? &to.local : nullptr};
 }
 
@@ -78,7 +77,7 @@ sys::Outcome<std::size_t> UdpOutbox::send_locked(std::span<const OutgoingDatagra
   std::size_t count = 0;
   for (const Held& reply : held_) departures[count++] = departure_for(reply.data, reply.to);
   for (const OutgoingDatagram& each : own.first(std::min(own.size(), departures.size() - count))) {
-    if (!is_ip(each.to) && each.to.family() != Family::none) break;
+    if (!each.to.is_ip() && each.to.family() != Family::none) break;
     departures[count++] = departure_for(each.data, each.to);
   }
   if (count == 0 && own.empty()) return 0;

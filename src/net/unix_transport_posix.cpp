@@ -1,19 +1,16 @@
 #include <algorithm>
 #include <chrono>
 
-#include <netpark/net/peer_credentials.hpp>
 #include <netpark/runtime/cancellation.hpp>
 #include <netpark/runtime/sleep.hpp>
 
 #include "net/configuring_listener.hpp"
 #include "net/unix_transport.hpp"
 
-namespace netpark {
-namespace detail {
+namespace netpark::detail {
 namespace {
 
 using namespace std::chrono_literals;
-using Sharing = LocalStream::Sharing;
 
 constexpr auto longest_retry_pause = 50ms;
 
@@ -48,8 +45,8 @@ Result<Listener> listen_unix(const Address& address, const ListenOptions& option
   auto file = sys::SocketFile::bind(socket->get(), address);
   if (!file) return failure(file.error());
   if (auto done = sys::listen(socket->get(), options.backlog); !done) return failure(done.error());
-  return Listener(EndpointHandle(new ConfiguringListener(std::move(*socket), address, for_each,
-                                                         std::move(*file), Sharing::exclusive)));
+  return Listener(EndpointHandle(
+      new ConfiguringListener(std::move(*socket), address, for_each, std::move(*file))));
 }
 
 Task<Result<Conn>> connect_unix(Address remote, DialOptions options) {
@@ -70,24 +67,7 @@ Task<Result<Conn>> connect_unix(Address remote, DialOptions options) {
     done = sys::connect(socket->get(), remote);
   }
   if (!done) co_return failure(std::make_error_code(done.error()));
-  co_return Conn(EndpointHandle(new UnixStream(std::move(*socket), remote, Sharing::exclusive)));
+  co_return Conn(EndpointHandle(new UnixStream(std::move(*socket), remote)));
 }
 
-}  // namespace detail
-
-Result<PeerCredentials> peer_credentials(const Conn& conn) {
-  const Address remote = conn.remote_address();
-  const auto failure = [&remote](std::error_code cause) {
-    return std::unexpected(Error(cause, "peer_credentials", remote));
-  };
-  if (remote.family() != Address::Family::unix_socket && conn != Conn()) {
-    return failure(std::make_error_code(std::errc::address_family_not_supported));
-  }
-  const auto peer = sys::peer_credentials(static_cast<sys::Handle>(conn.native_handle()));
-  // If it is open now, its number cannot have been another socket's during the call.
-  if (conn.native_handle() < 0) return failure(Errc::closed);
-  if (!peer) return failure(std::make_error_code(peer.error()));
-  return PeerCredentials{.user = peer->user, .group = peer->group, .process = peer->process};
-}
-
-}  // namespace netpark
+}  // namespace netpark::detail

@@ -43,10 +43,7 @@ class Watched final : public detail::Endpoint, private poll::Attempt {
     return poll::Driver::cancel(descriptor_, operation);
   }
 
-  void release(Closing /*how*/) noexcept override {
-    poll::Driver::detach(descriptor_);
-    descriptor_.handle = sys::OwnedHandle();
-  }
+  void release(Closing /*how*/) noexcept override { poll::take_handle(descriptor_); }
 
   poll::Descriptor descriptor_;
   Address name_;

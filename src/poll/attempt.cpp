@@ -61,7 +61,7 @@ bool begin_attempt(Operation& operation) noexcept {
 }
 
 sys::Outcome<std::size_t> make_call(Operation& operation) {
-  if (operation.on_file) return make_file_call(operation);
+  if (!operation.descriptor->is_socket()) return make_file_call(operation);
   const sys::Handle socket = operation.descriptor->handle.get();
   switch (operation.kind) {
     case Kind::receive:

@@ -10,6 +10,7 @@
 #include <netpark/poll/poller.hpp>
 
 #include "poll/read_size.hpp"
+#include "sys/foreign.hpp"
 #include "sys/socket.hpp"
 
 namespace netpark::poll {
@@ -21,6 +22,8 @@ class Requests;
 /// detaches it before closing the handle.
 struct Descriptor {
   explicit Descriptor(sys::OwnedHandle socket) noexcept : handle(std::move(socket)) {}
+
+  [[nodiscard]] bool is_socket() const noexcept { return kind == sys::FileKind::socket; }
 
   // Written under `lock`.
   std::atomic<Driver*> driver{nullptr};
@@ -44,6 +47,7 @@ struct Descriptor {
   std::array<std::atomic<bool>, 2> ready{false, true};
 
   ReadSize read_size;  // The inbound operation's.
+  sys::FileKind kind = sys::FileKind::socket;
   sys::OwnedHandle handle;
 };
 

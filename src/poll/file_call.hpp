@@ -8,7 +8,7 @@
 
 namespace netpark::poll {
 
-/// `make_call`, for a receive, a peek or a send that is `on_file`.
+/// `make_call`, for a receive, a peek or a send whose descriptor is no socket.
 sys::Outcome<std::size_t> make_file_call(Operation& operation);
 
 }  // namespace netpark::poll

@@ -5,7 +5,7 @@
 namespace netpark::poll {
 
 sys::Outcome<std::size_t> make_file_call(Operation& operation) {
-  const sys::Handle file = operation.descriptor->handle.get();
+  const sys::FileHandle file{operation.descriptor->handle.get(), operation.descriptor->kind};
   const auto read_into = [file](MutableBytes into) { return sys::read_file(file, {&into, 1}); };
   const auto write = [file](Bytes bytes) { return sys::write_file(file, {&bytes, 1}); };
   switch (operation.kind) {

@@ -20,7 +20,8 @@ namespace {
 class Poll final : public Poller {
  public:
   Poll() {
-    master_.sockets.push_back({.fd = sys::number_of(doorbell_.handle()), .events = POLLIN});
+    master_.sockets.push_back(
+        {.fd = sys::number_of(doorbell_.handle()), .events = sys::input_event});
     master_.tokens.push_back(0);
   }
 
@@ -44,8 +45,9 @@ class Poll final : public Poller {
       master_.sockets.push_back({.fd = sys::number_of(static_cast<sys::Handle>(socket))});
       master_.tokens.emplace_back();
     }
-    master_.sockets[place].events = static_cast<short>((interest != Interest::write ? POLLIN : 0) |
-                                                       (interest != Interest::read ? POLLOUT : 0));
+    master_.sockets[place].events =
+        static_cast<short>((interest != Interest::write ? sys::input_event : 0) |
+                           (interest != Interest::read ? POLLOUT : 0));
     master_.tokens[place] = token;
     publish_locked();
     return {};
@@ -113,7 +115,7 @@ class Poll final : public Poller {
       if (flags == 0) continue;
       const bool broken = (flags & (POLLERR | POLLHUP | POLLNVAL)) != 0;
       events_.push_back({.token = polled_.tokens[place],
-                         .readable = broken || (flags & POLLIN) != 0,
+                         .readable = broken || (flags & sys::input_event) != 0,
                          .writable = broken || (flags & POLLOUT) != 0,
                          .irregular = broken});
     }

@@ -42,10 +42,12 @@ void refuse_promptly(sys::Handle socket) noexcept {
   (void)sys::control(socket, SIO_TCP_INITIAL_RTO, once);
 }
 
-bool is_loopback(const Address& address) noexcept {
-  constexpr Address::Ipv6 ipv6_loopback = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1};
-  return address.family() == Address::Family::ipv4 ? address.ipv4()[0] == 127
-                                                   : address.ipv6() == ipv6_loopback;
+/// Whether the next plain receive of a datagram meets the same error. The report of one that was
+/// not delivered is queued as a datagram is, except under Wine.
+bool outlasts_a_peek(std::errc error) noexcept {
+  const bool is_report = sys::for_datagrams(error) == std::errc::connection_refused ||
+                         error == std::errc::network_reset;
+  return error == std::errc::message_size || (is_report && !sys::is_wine());
 }
 
 }  // namespace
@@ -137,7 +139,9 @@ std::errc Requests::start(Request& request, For need, const Operation& operation
 
 std::errc Requests::receive_nothing(Request& request) noexcept {
   WSABUF nothing{};
-  DWORD flags = is_stream_ ? 0 : MSG_PEEK;  // A datagram would be cut to fit, and lost.
+  // A datagram would be cut to fit, and lost. The manual allows this flag only without overlap, but
+  // libuv waits for datagrams in the same way.
+  DWORD flags = is_stream_ ? 0 : MSG_PEEK;
   return error_of_call(
       ::WSARecv(number_of(socket()), &nothing, 1, nullptr, &flags, &request, nullptr) == 0);
 }
@@ -184,7 +188,7 @@ std::errc Requests::connect(Request& request, const Address& address) noexcept {
         family_ == AF_INET ? Address(Address::Ipv4{}, 0) : Address(Address::Ipv6{}, 0);
     if (const auto bound = sys::bind_source(socket(), any); !bound) return bound.error();
   }
-  if (is_loopback(address)) refuse_promptly(socket());
+  if (address.is_loopback()) refuse_promptly(socket());
   sys::NativeAddress remote(address);
   return error_of_call((*connect_ex)(number_of(socket()), remote.get(), remote.size, nullptr, 0,
                                      nullptr, &request) != FALSE);
@@ -234,7 +238,7 @@ void Requests::record(Request& request, For need, std::errc error) noexcept {
     is_news = error != std::errc::operation_canceled && error != std::errc::connection_reset &&
               error != std::errc::connection_aborted;
   }
-  if (!is_news || error == std::errc::message_size) return;
+  if (!is_news || (!is_stream_ && outlasts_a_peek(error))) return;
   request.outcome = is_stream_ ? error : sys::for_datagrams(error);
 }
 

@@ -33,7 +33,7 @@ class Uring final : public Ring {
   [[nodiscard]] std::string_view name() const noexcept override { return "io_uring"; }
 
   [[nodiscard]] bool can_make(const Operation& operation) const noexcept override {
-    if (operation.on_file) return false;
+    if (!operation.descriptor->is_socket()) return false;
     switch (operation.kind) {
       case Kind::receive_pooled:
         return true;

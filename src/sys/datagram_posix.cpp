@@ -62,10 +62,7 @@ Outcome<void> set_ipv4_multicast(Handle socket, std::uint32_t interface_index, i
 }  // namespace
 
 Outcome<OwnedHandle> open_udp_socket(Family family) {
-  if (family != Family::ipv4 && family != Family::ipv6) {
-    return std::unexpected(std::errc::address_family_not_supported);
-  }
-  auto socket = open_socket(family == Family::ipv4 ? AF_INET : AF_INET6, SOCK_DGRAM);
+  auto socket = open_ip_socket(family, SOCK_DGRAM);
   if (socket) hear_only_own_groups({socket->get(), family});
   return socket;
 }
@@ -86,11 +83,21 @@ Outcome<void> report_destinations(UdpHandle socket) {
 
 Outcome<void> set_membership(UdpHandle socket, const Address& group, std::uint32_t interface_index,
                              bool is_member) {
+  if (group.family() == Family::ipv6) {
+    return set_native_option(socket.handle, IPPROTO_IPV6,
+                             is_member ? IPV6_JOIN_GROUP : IPV6_LEAVE_GROUP,
+                             ipv6_mreq{std::bit_cast<in6_addr>(group.ipv6()), interface_index});
+  }
+  // On the BSDs, only the first form chooses an interface, and only the second takes an index.
+  if (interface_index == 0) {
+    return set_native_option(socket.handle, IPPROTO_IP,
+                             is_member ? IP_ADD_MEMBERSHIP : IP_DROP_MEMBERSHIP,
+                             ip_mreq{.imr_multiaddr = std::bit_cast<in_addr>(group.ipv4())});
+  }
   group_req request{.gr_interface = interface_index};
   store(NativeAddress(group), request.gr_group);
-  const int level = group.family() == Family::ipv4 ? int{IPPROTO_IP} : int{IPPROTO_IPV6};
-  return set_native_option(socket.handle, level, is_member ? MCAST_JOIN_GROUP : MCAST_LEAVE_GROUP,
-                           request);
+  return set_native_option(socket.handle, IPPROTO_IP,
+                           is_member ? MCAST_JOIN_GROUP : MCAST_LEAVE_GROUP, request);
 }
 
 Outcome<void> set_multicast(UdpHandle socket, std::uint32_t interface_index, int hop_limit,

@@ -85,10 +85,7 @@ in_addr as_address(std::uint32_t interface_index) noexcept {
 }  // namespace
 
 Outcome<OwnedHandle> open_udp_socket(Family family) {
-  if (family != Family::ipv4 && family != Family::ipv6) {
-    return std::unexpected(std::errc::address_family_not_supported);
-  }
-  auto socket = open_socket(family == Family::ipv4 ? AF_INET : AF_INET6, SOCK_DGRAM);
+  auto socket = open_ip_socket(family, SOCK_DGRAM);
   if (socket) report_undelivered(socket->get(), false);
   return socket;
 }

@@ -41,9 +41,10 @@ Outcome<OwnedHandle> accept_socket(Handle listener, sockaddr* remote, socklen_t*
   // Setting an option fails if the peer has reset already. This one is inherited, but an adopted
   // listener may have had connections before it had the option.
   (void)suppress_sigpipe(socket->get());
-  // The one option of ours that is not inherited.
-  const int idle = native_option(listener, IPPROTO_TCP, TCP_KEEPALIVE).value_or(0);
-  if (idle != 0) (void)set_native_option(socket->get(), IPPROTO_TCP, TCP_KEEPALIVE, idle);
+  for (const int not_inherited : {keep_alive_idle_option, delivery_timeout_option}) {
+    const int value = native_option(listener, IPPROTO_TCP, not_inherited).value_or(0);
+    if (value != 0) (void)set_native_option(socket->get(), IPPROTO_TCP, not_inherited, value);
+  }
   return socket;
 }
 
@@ -63,7 +64,7 @@ Outcome<void> suppress_sigpipe(Handle socket) {
 // The signal goes to the whole process here, so no thread's mask would hold it back.
 Outcome<std::size_t> write_without_signal(Handle file, std::span<const iovec> vectors) {
   if (::fcntl(number_of(file), F_SETNOSIGPIPE, 1) != 0) return last_error();
-  return counted(::writev(number_of(file), vectors.data(), static_cast<int>(vectors.size())));
+  return write_vectors(file, vectors);
 }
 
 Outcome<Credentials> peer_credentials(Handle socket) {

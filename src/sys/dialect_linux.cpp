@@ -1,7 +1,10 @@
 #include <linux/sockios.h>
 #include <netinet/tcp.h>
 
+#include <atomic>
+
 #include "sys/dialect.hpp"
+#include "sys/sigpipe.hpp"
 #include "sys/unix_socket.hpp"
 
 namespace netpark::sys {
@@ -17,6 +20,20 @@ void put_off_choice_of_port(Handle socket) {
 }
 
 Outcome<void> check_connect_so_far(Handle /*socket*/) { return {}; }
+
+Outcome<std::size_t> write_without_signal(Handle file, std::span<const iovec> vectors) {
+  constexpr int no_signal = 0x100;  // RWF_NOSIGNAL, from Linux 6.18, which older headers lack.
+  constexpr off_t current_position = -1;
+  static constinit std::atomic<bool> takes_the_flag{true};
+  if (takes_the_flag.load(std::memory_order_relaxed)) {
+    const auto count =
+        counted(::pwritev2(number_of(file), vectors.data(), static_cast<int>(vectors.size()),
+                           current_position, no_signal));
+    if (count || count.error() != std::errc::operation_not_supported) return count;
+    takes_the_flag.store(false, std::memory_order_relaxed);
+  }
+  return write_with_sigpipe_blocked(file, vectors);
+}
 
 Outcome<Credentials> peer_credentials(Handle socket) {
   const auto peer = native_option<ucred>(socket, SOL_SOCKET, SO_PEERCRED);

@@ -9,8 +9,6 @@
 
 #ifndef __APPLE__
 
-#include "sys/sigpipe.hpp"
-
 namespace netpark::sys {
 
 Outcome<OwnedHandle> open_socket(int domain, int type) {
@@ -28,14 +26,6 @@ Outcome<Pipe> open_pipe() {
 }
 
 Outcome<void> suppress_sigpipe(Handle /*socket*/) { return {}; }
-
-Outcome<std::size_t> write_without_signal(Handle file, std::span<const iovec> vectors) {
-  std::size_t size = 0;
-  for (const iovec& vector : vectors) size += vector.iov_len;
-  return without_sigpipe(size, [&] {
-    return counted(::writev(number_of(file), vectors.data(), static_cast<int>(vectors.size())));
-  });
-}
 
 }  // namespace netpark::sys
 

@@ -6,6 +6,7 @@
 #include <array>
 #include <climits>
 #include <cstdlib>
+#include <optional>
 #include <string>
 
 #include "sys/dialect.hpp"
@@ -26,15 +27,16 @@ Outcome<FileStatus> status_of(Handle handle) {
   return status;
 }
 
-bool is_regular(Handle file) {
-  const auto status = status_of(file);
-  return status && S_ISREG(status->st_mode);
-}
-
 int flags_of(Handle file) { return ::fcntl(number_of(file), F_GETFL); }
 
-/// It is asked each time, since whoever shares the file may change it.
-bool would_wait(Handle file) { return (flags_of(file) & O_NONBLOCK) == 0; }
+bool may_block(FileHandle file) {
+  return file.kind == FileKind::shared && (flags_of(file.handle) & O_NONBLOCK) == 0;
+}
+
+bool has_hung_up(Handle file) {
+  pollfd asked{.fd = number_of(file), .events = POLLIN};
+  return ::poll(&asked, 1, 0) == 1 && (asked.revents & POLLHUP) != 0;
+}
 
 /// Where the same pipe or terminal can be opened again; empty if there is no such place.
 std::string path_to_reopen(Handle file, const FileStatus& status) {
@@ -43,6 +45,17 @@ std::string path_to_reopen(Handle file, const FileStatus& status) {
   // Opening the name of a pseudo-terminal's master would make a new pseudo-terminal.
   if (::ptsname_r(number_of(file), name.data(), name.size()) == 0) return {};
   return ::ttyname_r(number_of(file), name.data(), name.size()) == 0 ? name.data() : "";
+}
+
+std::optional<OwnedHandle> reopen(Handle file, const FileStatus& status) {
+  const int flags = (flags_of(file) & O_ACCMODE) | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
+  auto again = owned(::open(path_to_reopen(file, status).c_str(), flags));
+  if (!again) return std::nullopt;
+  const auto found = status_of(again->get());
+  const bool is_same = found && found->st_dev == status.st_dev && found->st_ino == status.st_ino;
+  // One who opens a named pipe after its last writer has left is never told of the hang-up.
+  if (!is_same || has_hung_up(file)) return std::nullopt;
+  return std::move(*again);
 }
 
 }  // namespace
@@ -73,17 +86,6 @@ Outcome<OwnedHandle> duplicate(Handle handle) {
   return owned(::fcntl(number_of(handle), F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
 }
 
-Outcome<OwnedHandle> reopen(Handle file) {
-  const auto before = status_of(file);
-  if (!before) return std::unexpected(before.error());
-  const int flags = (flags_of(file) & O_ACCMODE) | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
-  auto again = owned(::open(path_to_reopen(file, *before).c_str(), flags));
-  if (!again) return duplicate(file);
-  const auto after = status_of(again->get());
-  const bool is_same = after && after->st_dev == before->st_dev && after->st_ino == before->st_ino;
-  return is_same ? std::move(again) : duplicate(file);
-}
-
 Outcome<void> take_charge_of(Handle socket) {
   if (auto quiet = suppress_sigpipe(socket); !quiet) return quiet;
   return succeeded(::fcntl(number_of(socket), F_SETFL, flags_of(socket) | O_NONBLOCK));
@@ -98,37 +100,49 @@ Outcome<void> check_ready(Handle handle, Readiness readiness) {
   return {};
 }
 
-Outcome<std::size_t> read_file(Handle file, std::span<const MutableBytes> into) {
-  if (would_wait(file)) {
-    const Outcome<void> ready = check_ready(file, Readiness::to_read);
-    if (!ready) return std::unexpected(ready.error());
+Outcome<OwnedFile> copy_file_handle(Handle file) {
+  const auto status = status_of(file);
+  if (!status) return std::unexpected(status.error());
+  const bool is_regular = S_ISREG(status->st_mode);
+  if (auto again = is_regular ? std::nullopt : reopen(file, *status)) {
+    return OwnedFile{std::move(*again), FileKind::reopened};
   }
-  Vectors vectors(into);
-  return counted(
-      ::readv(number_of(file), vectors.get().data(), static_cast<int>(vectors.get().size())));
+  auto copy = duplicate(file);
+  if (!copy) return std::unexpected(copy.error());
+  return OwnedFile{std::move(*copy), is_regular ? FileKind::regular : FileKind::shared};
 }
 
-Outcome<std::size_t> peek_file(Handle file) {
-  const int number = number_of(file);
-  std::byte first{};
-  if (is_regular(file)) return counted(::pread(number, &first, 1, ::lseek(number, 0, SEEK_CUR)));
-  const Outcome<void> ready = check_ready(file, Readiness::to_read);
+Outcome<std::size_t> read_file(FileHandle file, std::span<const MutableBytes> into) {
+  if (may_block(file)) {
+    const Outcome<void> ready = check_ready(file.handle, Readiness::to_read);
+    if (!ready) return std::unexpected(ready.error());
+  }
+  return read_vectors(file.handle, Vectors(into).get());
+}
+
+Outcome<std::size_t> peek_file(FileHandle file) {
+  const int number = number_of(file.handle);
+  if (std::byte first{}; file.kind == FileKind::regular) {
+    return counted(::pread(number, &first, 1, ::lseek(number, 0, SEEK_CUR)));
+  }
+  const Outcome<void> ready = check_ready(file.handle, Readiness::to_read);
   if (!ready) return std::unexpected(ready.error());
   // What is ready with nothing to read has ended. A device that cannot count leaves it to the read.
   int count = 0;
   return ::ioctl(number, FIONREAD, &count) != 0 || count != 0 ? 1U : 0U;
 }
 
-Outcome<std::size_t> write_file(Handle file, std::span<const Bytes> slices) {
+Outcome<std::size_t> write_file(FileHandle file, std::span<const Bytes> slices) {
+  if (file.kind == FileKind::regular) {
+    return write_vectors(file.handle, Vectors(slices, most_bytes_to_disk).get());
+  }
   std::size_t limit = most_bytes;
-  if (is_regular(file)) {
-    limit = most_bytes_to_disk;
-  } else if (would_wait(file)) {
-    const Outcome<void> ready = check_ready(file, Readiness::to_write);
+  if (may_block(file)) {
+    const Outcome<void> ready = check_ready(file.handle, Readiness::to_write);
     if (!ready) return std::unexpected(ready.error());
     limit = PIPE_BUF;  // All the room that being ready promises.
   }
-  return write_without_signal(file, Vectors(slices, limit).get());
+  return write_without_signal(file.handle, Vectors(slices, limit).get());
 }
 
 }  // namespace netpark::sys

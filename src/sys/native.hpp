@@ -20,3 +20,13 @@ inline void start_sockets() noexcept {}
 
 }  // namespace netpark::sys
 #endif
+
+namespace netpark::sys {
+
+inline Outcome<OwnedHandle> open_ip_socket(Address::Family family, int type) {
+  if (family == Address::Family::ipv4) return open_socket(AF_INET, type);
+  if (family == Address::Family::ipv6) return open_socket(AF_INET6, type);
+  return std::unexpected(std::errc::address_family_not_supported);
+}
+
+}  // namespace netpark::sys

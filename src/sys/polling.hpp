@@ -13,6 +13,9 @@
 
 namespace netpark::sys {
 
+/// The event for bytes that a plain receive can take. Winsock's `POLLIN` includes urgent ones.
+extern const short input_event;
+
 /// Whether it is open, and of a kind that `poll` takes.
 bool can_poll(Handle handle) noexcept;
 

@@ -9,6 +9,8 @@
 
 namespace netpark::sys {
 
+const short input_event = POLLIN;
+
 bool can_poll(Handle handle) noexcept { return ::fcntl(number_of(handle), F_GETFD) >= 0; }
 
 Outcome<std::size_t> poll(std::span<pollfd> sockets, int milliseconds) noexcept {

@@ -20,6 +20,8 @@ OwnedHandle open_on_loopback() {
 
 }  // namespace
 
+const short input_event = POLLRDNORM;
+
 bool can_poll(Handle handle) noexcept {
   return native_option<int>(handle, SOL_SOCKET, SO_TYPE).has_value();
 }

@@ -94,4 +94,12 @@ class Vectors {
   std::size_t count_ = 0;
 };
 
+inline Outcome<std::size_t> read_vectors(Handle file, std::span<const iovec> vectors) noexcept {
+  return counted(::readv(number_of(file), vectors.data(), static_cast<int>(vectors.size())));
+}
+
+inline Outcome<std::size_t> write_vectors(Handle file, std::span<const iovec> vectors) noexcept {
+  return counted(::writev(number_of(file), vectors.data(), static_cast<int>(vectors.size())));
+}
+
 }  // namespace netpark::sys

@@ -36,6 +36,8 @@ bool can_fence_all_threads();
 /// Returns once every thread of the process has passed a full memory fence.
 void fence_all_threads();
 
+/// The soft limit on open files, which is huge where there is none.
+std::uint64_t open_file_limit() noexcept;
 /// Raises the soft limit on open files to the hard one, and returns it.
 Outcome<std::uint64_t> raise_open_file_limit();
 

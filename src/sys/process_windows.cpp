@@ -96,10 +96,12 @@ bool can_fence_all_threads() { return !is_wine(); }
 
 void fence_all_threads() { ::FlushProcessWriteBuffers(); }
 
-Outcome<std::uint64_t> raise_open_file_limit() {
+std::uint64_t open_file_limit() noexcept {
   constexpr std::uint64_t most_handles = 1U << 24U;  // The kernel's, and there is no lower one.
   return most_handles;
 }
+
+Outcome<std::uint64_t> raise_open_file_limit() { return open_file_limit(); }
 
 std::uint64_t resident_memory() noexcept {
   PROCESS_MEMORY_COUNTERS counters{};

@@ -7,6 +7,7 @@
 #include <csignal>
 #include <cstddef>
 #include <ctime>
+#include <span>
 
 #include "sys/posix.hpp"
 
@@ -36,6 +37,13 @@ Outcome<std::size_t> without_sigpipe(std::size_t size, Call call) noexcept {
   }
   if (!was_blocked) ::pthread_sigmask(SIG_UNBLOCK, &only_sigpipe, nullptr);
   return sent;
+}
+
+inline Outcome<std::size_t> write_with_sigpipe_blocked(Handle file,
+                                                       std::span<const iovec> vectors) noexcept {
+  std::size_t size = 0;
+  for (const iovec& vector : vectors) size += vector.iov_len;
+  return without_sigpipe(size, [&] { return write_vectors(file, vectors); });
 }
 
 }  // namespace netpark::sys

@@ -73,6 +73,18 @@ TEST(Address, KnowsLoopbackAndUnspecified) {
   }
 }
 
+TEST(Address, KnowsIpAddressesAndGroups) {
+  for (const char* group : {"224.0.0.0:1", "239.255.255.255:1", "[ff02::1]:1"}) {
+    EXPECT_TRUE(parsed(group).is_ip() && parsed(group).is_multicast()) << group;
+  }
+  for (const char* host : {"223.255.255.255:1", "240.0.0.0:1", "[e000::]:1"}) {
+    EXPECT_TRUE(parsed(host).is_ip() && !parsed(host).is_multicast()) << host;
+  }
+  for (const Address& address : {parsed("unix:\xff"), Address::named("\xe0"), Address()}) {
+    EXPECT_FALSE(address.is_ip() || address.is_multicast()) << address;
+  }
+}
+
 TEST(Address, OrdersByFamilyHostZoneAndPort) {
   const auto ascending = {
       Address(),         parsed("1.2.3.4:9"), parsed("1.2.3.4:10"), parsed("200.0.0.0:1"),

@@ -191,6 +191,24 @@ TEST_F(Descriptors, AStandardStreamStaysOpen) {
   ::dup2(saved, STDIN_FILENO);
 }
 
+// As inetd starts a program: its input and its output are one connection.
+TEST_F(Descriptors, ClosingAStandardStreamThatIsASocketLeavesItsInputAndItsSending) {
+  const ConnPair pair = runtime.await(tcp_pair());
+  const int saved = keep(::dup(STDIN_FILENO));
+  ASSERT_EQ(::dup2(static_cast<int>(pair.near.native_handle()), STDIN_FILENO), STDIN_FILENO);
+  const Conn first = must(adopt(STDIN_FILENO));
+  const Conn second = must(adopt(STDIN_FILENO));
+  ::dup2(saved, STDIN_FILENO);
+
+  must(runtime.await(pair.far.write("request")));
+  must(runtime.await(first.readable()));
+  must(runtime.await(first.write("hello, ")));
+  first.close();
+  ASSERT_TRUE(runtime.await(second.write("again")));
+  EXPECT_EQ(runtime.await(read_exactly(pair.far, 12)), "hello, again");
+  EXPECT_EQ(runtime.await(read_exactly(second, 7)), "request");
+}
+
 TEST_F(Descriptors, AWatchFollowsWhatTheOwnerLeavesUnread) {
   const Ends ends = open_sockets();
   const Watch watched = must(watch(ends.reader));

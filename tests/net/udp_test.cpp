@@ -35,11 +35,47 @@ TEST_F(Udp, ADatagramNamesBothEndsInEitherFamily) {
 TEST_F(Udp, AWildcardSocketAnswersBothFamilies) {
   server = must(listen_udp(":0"));
   runtime.go(echo_datagrams(server));
-  for (const std::string host : {"127.0.0.1:", "[::1]:", ":"}) {
-    client = must(dial_udp(host + std::to_string(server.local_address().port())));
+  for (const std::string host : {"127.0.0.1:", "[::1]:", ":", "localhost:"}) {
+    client = must(runtime.await(dial_udp(host + std::to_string(server.local_address().port()))));
     must(runtime.await(client.send(host)));
     EXPECT_EQ(next_text(client), host);
   }
+}
+
+/// Answers every name with these.
+UdpOptions resolving_to(Addresses addresses) {
+  return {.resolver = [addresses](NameQuery /*query*/) -> Task<Result<Addresses>> {
+    co_return addresses;
+  }};
+}
+
+TEST_F(Udp, ANameIsDialledAtItsFirstUsableAddress) {
+  const Address blocked(Address::Ipv4{}, 53);
+  const Address other_family = must(Address::parse("[::1]:53"));
+  UdpOptions options = resolving_to({blocked, other_family, server.local_address()});
+  options.local = must(Address::parse("127.0.0.1:0"));
+  client = must(runtime.await(dial_udp("db.test:53", options)));
+  EXPECT_EQ(client.remote_address(), server.local_address());
+  send_numbers(1);
+  EXPECT_EQ(next_text(server), "0");
+
+  options = {.local = other_family.with_port(0)};
+  EXPECT_EQ(must(runtime.await(dial_udp("localhost:53", options))).remote_address(), other_family);
+}
+
+TEST_F(Udp, AFailedDialNamesItsHost) {
+  const auto message = [this](std::string_view address, const UdpOptions& options) {
+    const Result<UdpSocket> socket = runtime.await(dial_udp(address, options));
+    return socket ? "" : socket.error().message();
+  };
+  EXPECT_EQ(message("Db.Test:53", resolving_to({})), "dial db.test: no such host");
+  EXPECT_EQ(message("db.test:53", resolving_to({Address(Address::Ipv4{}, 53)})),
+            "dial db.test: no such host");
+  UdpOptions taken = resolving_to({must(Address::parse("127.0.0.1:53"))});
+  taken.local = server.local_address();
+  EXPECT_EQ(message("db.test:53", taken), "dial db.test (127.0.0.1:53): address already in use");
+  EXPECT_EQ(cause_of(runtime.await(dial_udp("db.test"))), Errc::missing_port);
+  EXPECT_EQ(cause_of(runtime.await(dial_udp("a b:53"))), Errc::invalid_name);
 }
 
 TEST_F(Udp, AnEmptyDatagramIsNotTheEnd) {
@@ -217,7 +253,7 @@ TEST_F(Udp, BadInputGetsAClearError) {
   EXPECT_EQ(cause_of(listen_udp(server.local_address())), std::errc::address_in_use);
   EXPECT_EQ(cause_of(listen_udp("127.0.0.1:0", {.largest_datagram = 0})),
             std::errc::invalid_argument);
-  EXPECT_EQ(cause_of(dial_udp("unix:x")), std::errc::address_family_not_supported);
+  EXPECT_EQ(cause_of(runtime.await(dial_udp("unix:x"))), std::errc::address_family_not_supported);
   EXPECT_EQ(cause_of(dial_udp(Address())), std::errc::destination_address_required);
   EXPECT_EQ(cause_of(runtime.await(server.send_to("x", Address::named("x")))),
             std::errc::address_family_not_supported);

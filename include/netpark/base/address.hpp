@@ -49,7 +49,11 @@ class Address {
   /// The same IP address, with another port.
   [[nodiscard]] Address with_port(std::uint16_t port) const noexcept;
 
+  [[nodiscard]] bool is_ip() const noexcept {
+    return family_ == Family::ipv4 || family_ == Family::ipv6;
+  }
   [[nodiscard]] bool is_loopback() const noexcept;
+  [[nodiscard]] bool is_multicast() const noexcept;
   /// Whether this is `0.0.0.0` or `[::]`, which stand for every interface.
   [[nodiscard]] bool is_unspecified() const noexcept;
 

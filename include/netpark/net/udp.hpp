@@ -10,14 +10,16 @@
 #include <netpark/base/address.hpp>
 #include <netpark/base/error.hpp>
 #include <netpark/net/datagram.hpp>
+#include <netpark/net/resolve.hpp>
 #include <netpark/net/udp_operations.hpp>
 #include <netpark/runtime/clock.hpp>
+#include <netpark/runtime/task.hpp>
 
 namespace netpark {
 
 struct UdpOptions {
   /// For `dial_udp`: the address to send from. If it is empty, or its port is 0, the system
-  /// chooses.
+  /// chooses. A name is looked up only in its family.
   Address local;
   /// What arrives beyond this is cut off, and the datagram marked. The default cuts nothing.
   std::size_t largest_datagram = 65535;
@@ -32,6 +34,8 @@ struct UdpOptions {
   bool reuse_port = false;
   /// Keep `:port` and `[::]:port` from taking IPv4 datagrams too.
   bool ipv6_only = false;
+  /// For `dial_udp`: what looks names up. If it is empty, the system does.
+  Resolver resolver;
 };
 
 /// How a socket sends to groups.
@@ -109,9 +113,11 @@ class UdpSocket {
 Result<UdpSocket> listen_udp(std::string_view address, const UdpOptions& options = {});
 Result<UdpSocket> listen_udp(const Address& address, const UdpOptions& options = {});
 
-/// A socket that is connected to one peer. It sends nothing, and takes no host name but
-/// `localhost`.
-Result<UdpSocket> dial_udp(std::string_view address, const UdpOptions& options = {});
+/// A socket that is connected to one peer. It sends nothing, so it neither waits nor needs a
+/// runtime.
 Result<UdpSocket> dial_udp(const Address& address, const UdpOptions& options = {});
+/// The same for `name:port`, or what `Address::parse` takes. Of a name's addresses, it takes the
+/// first that this machine has a route to. Fails as `resolve` does, or with the system's error.
+Task<Result<UdpSocket>> dial_udp(std::string_view address, const UdpOptions& options = {});
 
 }  // namespace netpark

@@ -79,8 +79,6 @@ struct Operation {
   /// Make a call before waiting, even if no event has said that it may succeed.
   bool eager : 1 = false;
   bool attempted : 1 = false;
-  /// Its descriptor is no socket, but a pipe, a terminal or a file.
-  bool on_file : 1 = false;
   /// Set, from any thread, under the lock that it would park with.
   std::atomic<bool> cancelled{false};
 };
