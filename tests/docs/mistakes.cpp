@@ -8,11 +8,17 @@ namespace np = netpark;
 
 np::Task<> work();
 
+// It comes first, since Clang stops looking for this one after an error.
+void forget_to_return() {
+  np::go([]() -> np::Task<> {});  // expected-warning {{non-void lambda does not return a value}}
+}
+
 np::Task<> forget_to_await(np::Conn conn, np::Mutex& mutex) {
   work();                           // expected-warning {{co_await it, or give it to go}}
   conn.write("x");                  // expected-warning {{co_await it}}
   co_await mutex.lock();            // expected-warning {{keep it}}
   if (!conn.write("x")) co_return;  // expected-error {{invalid argument type 'WriteOperation'}}
+  (void)conn.read()->size;        // expected-error {{'ReadOperation' is not a pointer}}
 }
 
 void await_outside_a_task() { co_await work(); }  // expected-error {{cannot be a coroutine}}

@@ -1,8 +1,10 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <csignal>
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -18,21 +20,18 @@ using cli::test::Socket;
 using testing::HasSubstr;
 
 #if defined(NETPARK_THREAD_SANITIZER)
-constexpr std::size_t crowd = 200;  // It needs most of a megabyte for each fiber.
+constexpr std::uint64_t largest_crowd = 200;  // It needs most of a megabyte for each fiber.
 #elif defined(_WIN32)
-constexpr std::size_t crowd = 1000;  // Wine's one server holds both ends of every connection.
+constexpr std::uint64_t largest_crowd =
+    1000;  // Wine's one server holds both ends of every connection.
 #else
-constexpr std::size_t crowd = 10'000;
+constexpr std::uint64_t largest_crowd = 10'000;
 #endif
 
 class JsonServer : public testing::Test {
  protected:
-  void SetUp() override {
-    if (!NETPARK_HAS_FIBER) GTEST_SKIP() << "netpark::fiber is not built";
-  }
-
   void TearDown() override {
-    if (!IsSkipped() && !stopped_) expect_clean_exit_on(SIGTERM);
+    if (!stopped_) expect_clean_exit_on(SIGTERM);
   }
 
   void expect_clean_exit_on(int signal) {
@@ -67,9 +66,7 @@ TEST_F(JsonServer, AnswersPipelinedRequestsInOrder) {
 }
 
 TEST_F(JsonServer, ServesACrowdThatIsAllInsideTheParserAtOnce) {
-  if (raise_open_file_limit().value_or(0) < crowd + 100) {
-    GTEST_SKIP() << "the limit on open files is below " << crowd + 100;
-  }
+  const std::uint64_t crowd = std::min(largest_crowd, raise_open_file_limit().value() - 100);
   std::vector<Socket> clients;
   for (std::size_t index = 0; index < crowd; ++index) {
     // The first answer goes out only when the fiber has to wait for the rest of the second request.

@@ -7,10 +7,7 @@ target_compile_definitions(project_test PRIVATE NETPARK_SOURCE_DIR="${PROJECT_SO
 # one leave out their label.
 function(netpark_add_packaging_test name)
   add_test(NAME project.${name} COMMAND ${ARGN})
-  set_tests_properties(project.${name} PROPERTIES
-    LABELS "project;packaging"
-    TIMEOUT 900
-    SKIP_RETURN_CODE 77)
+  set_tests_properties(project.${name} PROPERTIES LABELS "project;packaging" TIMEOUT 900)
 endfunction()
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/include"
@@ -38,7 +35,12 @@ set(build_readme_program
     "CMAKE=${CMAKE_COMMAND}"
     "CMAKE_GENERATOR=${CMAKE_GENERATOR}"
   "${CMAKE_CURRENT_SOURCE_DIR}/build_readme_program" "${PROJECT_BINARY_DIR}")
-netpark_add_packaging_test(Readme.BuildsWithFetchContent ${build_readme_program} fetch_content)
+find_program(NETPARK_GIT git)
+if(NETPARK_GIT)
+  netpark_add_packaging_test(Readme.BuildsWithFetchContent ${build_readme_program} fetch_content)
+else()
+  netpark_leave_out("the test of FetchContent" Git git)
+endif()
 if(TARGET netpark::gateway)
   netpark_add_packaging_test(Subproject.APartBringsThoseThatItNeeds
     "${CMAKE_COMMAND}" --fresh -G "${CMAKE_GENERATOR}" "-DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}"
@@ -46,12 +48,18 @@ if(TARGET netpark::gateway)
 endif()
 if(NETPARK_INSTALL)
   netpark_add_packaging_test(Readme.BuildsWithFindPackage ${build_readme_program} find_package)
-  netpark_add_packaging_test(Readme.BuildsWithPkgConfig ${build_readme_program} pkg_config)
-  netpark_get_components(components)
-  foreach(name IN LISTS components)
-    netpark_add_packaging_test(Component.BuildsOnceInstalled/${name}
-      ${build_readme_program} component ${name})
-  endforeach()
+
+  find_program(NETPARK_PKG_CONFIG pkg-config)
+  if(NETPARK_PKG_CONFIG)
+    netpark_add_packaging_test(Readme.BuildsWithPkgConfig ${build_readme_program} pkg_config)
+    netpark_get_components(components)
+    foreach(name IN LISTS components)
+      netpark_add_packaging_test(Component.BuildsOnceInstalled/${name}
+        ${build_readme_program} component ${name})
+    endforeach()
+  else()
+    netpark_leave_out("the tests of installed components" pkg-config pkg-config)
+  endif()
 
   find_program(NETPARK_SHLIBDEPS dpkg-shlibdeps)
   if(NETPARK_SHLIBDEPS AND TARGET netpark-cli-gateway)
