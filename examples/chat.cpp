@@ -42,10 +42,18 @@ struct Room {
   std::atomic<std::size_t> arrivals{0};
 };
 
-/// Control characters would let one client drive the others' terminals.
+/// Control characters would let one client drive the others' terminals. UTF-8 has them from C2 80
+/// to C2 9F too.
 std::string printable(std::string_view text) {
-  std::string kept(text);
-  std::erase_if(kept, [](unsigned char byte) { return byte < ' ' || byte == 0x7F; });
+  std::string kept;
+  for (const char character : text) {
+    const auto byte = static_cast<unsigned char>(character);
+    if (kept.ends_with('\xC2') && byte >= 0x80 && byte <= 0x9F) {
+      kept.pop_back();
+    } else if (byte >= ' ' && byte != 0x7F) {
+      kept += character;
+    }
+  }
   return kept;
 }
 

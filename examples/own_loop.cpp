@@ -142,6 +142,6 @@ int main(int argc, char** argv) {
   });
 
   std::cout << listener->address() << '\n' << std::flush;
-  for (Server server(*poller, static_cast<int>(listener->native_handle())); !stopping;)
-    server.turn();
+  Server server(*poller, static_cast<int>(listener->native_handle()));
+  while (!stopping) server.turn();
 }

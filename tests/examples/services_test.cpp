@@ -53,6 +53,13 @@ TEST(Chat, EveryoneHearsEveryLineInOrder) {
   expect_clean_exit(room);
 }
 
+TEST(Chat, DropsControlCharactersAndKeepsOtherText) {
+  const RunningExample room("chat");
+  const Socket ann = join(room, "ann");
+  ann.write("\xc2\x9b[ \xc2\xc2\x9b\x9b[ \xc2\x1b\x9b[ \xc2\xa3\xc3\x9b\n");
+  expect_next(ann, "<ann> [ [ [ \xc2\xa3\xc3\x9b\n");
+}
+
 TEST(Chat, ALineThatIsTooLongEndsOnlyItsConnection) {
   RunningExample room("chat");
   const Socket ann = join(room, "ann");
