@@ -13,16 +13,26 @@ namespace {
 
 constexpr std::size_t max_workers = 1024;
 
-Address parse_address(const std::string& text) {
+}  // namespace
+
+void refuse_text(const std::string& text, const std::string& expected) {
+  throw std::invalid_argument("expected " + expected + ", not '" + text + "'");
+}
+
+Address parse_address(std::string_view text) {
   const auto address = Address::parse(text);
   if (!address) throw std::invalid_argument(address.error().message());
   return *address;
 }
 
-}  // namespace
-
-void refuse_text(const std::string& text, const std::string& expected) {
-  throw std::invalid_argument("expected " + expected + ", not '" + text + "'");
+std::size_t parse_choice(const std::string& text, std::span<const std::string_view> names) {
+  const auto found = std::ranges::find(names, text);
+  if (found != names.end()) return static_cast<std::size_t>(found - names.begin());
+  std::string expected(names.front());
+  for (const std::string_view name : names.subspan(1)) {
+    expected.append(name == names.back() ? " or " : ", ").append(name);
+  }
+  refuse_text(text, expected);
 }
 
 Binding bind_count(std::size_t& value, std::size_t limit) {
@@ -82,10 +92,8 @@ Binding bind_poller(std::string_view& value) {
   const std::vector<std::string_view> names = runtime_pollers();
   std::string choices;
   for (const std::string_view name : names) choices.append(choices.empty() ? "" : "|").append(name);
-  const auto store = [&value, names, choices](const std::string& text) {
-    const auto name = std::ranges::find(names, text);
-    if (name == names.end()) refuse_text(text, choices);
-    value = *name;
+  const auto store = [&value, names](const std::string& text) {
+    value = names[parse_choice(text, names)];
   };
   return {choices, store, [&value] { return std::string(value); }};
 }

@@ -4,8 +4,10 @@
 #include <cstddef>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include <netpark/base/address.hpp>
 
@@ -23,8 +25,12 @@ struct Binding {
   std::function<std::string()> show = [] { return std::string(); };
 };
 
-/// Throws what `Binding::store` does.
+/// These throw what `Binding::store` does.
 [[noreturn]] void refuse_text(const std::string& text, const std::string& expected);
+[[nodiscard]] Address parse_address(std::string_view text);
+/// The place of `text` among `names`.
+[[nodiscard]] std::size_t parse_choice(const std::string& text,
+                                       std::span<const std::string_view> names);
 
 /// A whole number from 1 to `limit`.
 Binding bind_count(std::size_t& value, std::size_t limit);
@@ -36,6 +42,16 @@ Binding bind_address(Address& value);
 Binding bind_address(std::optional<Address>& value);
 /// Any text that is not empty.
 Binding bind_text(std::string& value, std::string type_name);
+
+/// `names` are in the order of `Choice`, and must outlive the binding.
+template <class Choice>
+Binding bind_choice(Choice& value, std::span<const std::string_view> names, std::string type_name) {
+  return {std::move(type_name),
+          [&value, names](const std::string& text) {
+            value = static_cast<Choice>(parse_choice(text, names));
+          },
+          [&value, names] { return std::string(names[std::to_underlying(value)]); }};
+}
 
 Binding bind_workers(std::size_t& value);
 Binding bind_poller(std::string_view& value);

@@ -42,11 +42,10 @@ Task<Result<void>> serve(Listener listener, const Framing* framing) {
 }
 
 void run_echo(const EchoOptions& options) {
-  (void)raise_open_file_limit();  // If that is refused, the present limit still serves.
   const auto listener = listen(options.address);
   if (!listener) throw std::runtime_error(listener.error().message());
   const auto served =
-      run(until_signalled(serve(*listener, options.format.framing())), options.runtime);
+      run_until_signalled(serve(*listener, options.format.framing()), options.runtime);
   if (!served && served.error() != Errc::cancelled) {
     throw std::runtime_error(served.error().message());
   }
@@ -57,7 +56,8 @@ void run_echo(const EchoOptions& options) {
 void add_echo_command(CLI::App& app) {
   const auto options = std::make_shared<EchoOptions>();
   CLI::App& command = *app.add_subcommand("echo", "Send every byte back to its sender");
-  add_address(command, "--listen", options->address, "Where to listen; port 0 picks a free one")
+  add_bound(command, "--listen", bind_address(options->address),
+            "Where to listen; port 0 picks a free one")
       ->required();
   add_framing(command, options->format);
   add_runtime_options(command, options->runtime);

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <exception>
 #include <iostream>
+#include <new>
 #include <string>
 
 #include <CLI/CLI.hpp>
@@ -13,8 +14,7 @@ namespace {
 constexpr int failure_status = 1;
 constexpr int usage_status = 2;
 
-int fail(const std::exception& error, int status) {
-  std::string message = error.what();
+int fail(std::string message, int status) {
   std::ranges::replace(message, '\n', ' ');  // It may quote an argument that has line breaks.
   std::cerr << "netpark: " << message << '\n';
   return status;
@@ -41,8 +41,10 @@ int main(int argc, char** argv) {
   } catch (const CLI::Success& help_or_version) {
     return app.exit(help_or_version);
   } catch (const CLI::ParseError& error) {
-    return fail(error, usage_status);
+    return fail(error.what(), usage_status);
+  } catch (const std::bad_alloc&) {
+    return fail("out of memory", failure_status);
   } catch (const std::exception& error) {
-    return fail(error, failure_status);
+    return fail(error.what(), failure_status);
   }
 }

@@ -24,20 +24,10 @@ CLI::Option* add_count(CLI::App& command, const std::string& name, std::size_t& 
   return add_bound(command, name, bind_count(value, limit), help);
 }
 
-CLI::Option* add_size(CLI::App& command, const std::string& name, std::size_t& value,
-                      std::size_t limit, const std::string& help) {
-  return add_bound(command, name, bind_size(value, limit), help);
-}
-
 CLI::Option* add_duration(CLI::App& command, const std::string& name,
                           std::chrono::nanoseconds& value, std::chrono::nanoseconds least,
                           const std::string& help) {
   return add_bound(command, name, bind_duration(value, least), help);
-}
-
-CLI::Option* add_address(CLI::App& command, const std::string& name, Address& value,
-                         const std::string& help) {
-  return add_bound(command, name, bind_address(value), help);
 }
 
 CLI::Option* add_framing(CLI::App& command, FrameFormat& value) {

@@ -5,7 +5,6 @@
 #include <string>
 
 #include <CLI/App.hpp>
-#include <netpark/base/address.hpp>
 #include <netpark/runtime/options.hpp>
 
 #include "bindings.hpp"
@@ -22,18 +21,10 @@ CLI::Option* add_bound(CLI::App& command, const std::string& name, const Binding
 CLI::Option* add_count(CLI::App& command, const std::string& name, std::size_t& value,
                        std::size_t limit, const std::string& help);
 
-/// Takes from 1 to `limit` bytes.
-CLI::Option* add_size(CLI::App& command, const std::string& name, std::size_t& value,
-                      std::size_t limit, const std::string& help);
-
 /// Takes a time of at least `least`.
 CLI::Option* add_duration(CLI::App& command, const std::string& name,
                           std::chrono::nanoseconds& value, std::chrono::nanoseconds least,
                           const std::string& help);
-
-/// Takes HOST:PORT.
-CLI::Option* add_address(CLI::App& command, const std::string& name, Address& value,
-                         const std::string& help);
 
 /// `--framing`, which both ends of an echo take.
 CLI::Option* add_framing(CLI::App& command, FrameFormat& value);

@@ -16,7 +16,4 @@ std::vector<std::string_view> runtime_pollers();
 /// Whether standard error shows on a terminal that can repaint a line.
 bool errors_go_to_a_terminal();
 
-/// Stops the process until it gets SIGCONT. Throws where there is no such thing.
-void stop_until_continued();
-
 }  // namespace netpark::cli

@@ -14,6 +14,4 @@ std::vector<std::string_view> runtime_pollers() { return Poller::names(); }
 
 bool errors_go_to_a_terminal() { return ::isatty(STDERR_FILENO) == 1; }
 
-void stop_until_continued() { std::raise(SIGSTOP); }
-
 }  // namespace netpark::cli

@@ -1,7 +1,6 @@
 #include <windows.h>
 
 #include <csignal>
-#include <stdexcept>
 
 #include "platform.hpp"
 
@@ -16,10 +15,6 @@ bool errors_go_to_a_terminal() {
   DWORD mode = 0;
   return ::GetConsoleMode(errors, &mode) != FALSE &&
          ::SetConsoleMode(errors, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING) != FALSE;
-}
-
-void stop_until_continued() {
-  throw std::runtime_error("--checkpoints needs job control, which Windows does not have");
 }
 
 }  // namespace netpark::cli

@@ -2,7 +2,12 @@
 
 #include <csignal>
 #include <iostream>
+#include <stdexcept>
+#include <string>
+#include <system_error>
+#include <utility>
 
+#include "attendants.hpp"
 #include "platform.hpp"
 
 namespace netpark::cli {
@@ -18,12 +23,19 @@ Task<Result<void>> watch(const Signals& signals) {
 
 Task<Result<void>> until_signalled(Task<Result<void>> work) {
   const Signals signals({SIGINT, SIGTERM, dump_signal});
-  co_return co_await with_group([&](Group& group) -> Task<Result<void>> {
-    group.go(watch(signals));
-    auto outcome = co_await work;
-    if (outcome) group.cancel();
-    co_return outcome;
+  co_return co_await with_attendants([&](Group& attendants) {
+    attendants.go(watch(signals));
+    return std::move(work);
   });
+}
+
+Result<void> run_until_signalled(Task<Result<void>> work, const RuntimeOptions& options) {
+  (void)raise_open_file_limit();  // If that is refused, the present limit still serves.
+  try {
+    return run(until_signalled(std::move(work)), options);
+  } catch (const std::system_error& refusal) {
+    throw std::runtime_error(std::string("cannot start a thread or a poller: ") + refusal.what());
+  }
 }
 
 }  // namespace netpark::cli

@@ -2,22 +2,20 @@
 
 #include <gtest/gtest.h>
 
-#include <cstddef>
 #include <mutex>
 #include <string>
 #include <vector>
 
 #include "command.hpp"
+#include "load_fixture.hpp"
 #include "scripted_server.hpp"
 
 namespace netpark::cli::test {
 namespace {
 
-constexpr std::size_t message_size = 64;  // The command's default.
-
 /// Lasts an hour, so it ends only by finding the fault.
-Outcome run_load(const std::string& target,
-                 std::vector<std::string> options = {"--connections=4"}) {
+Outcome load_until_it_fails(const std::string& target,
+                            std::vector<std::string> options = {"--connections=4"}) {
   options.insert(options.begin(), {"load", target, "--duration=1h"});
   return run_command(options);
 }
@@ -30,7 +28,8 @@ TEST(LoadFaults, RefusedConnection) {
   const Socket not_listening = Socket::bound();
   const std::string target = not_listening.local_address();
   for (const std::string mode : {"echo", "idle", "churn"}) {
-    EXPECT_TRUE(failed_naming(run_load(target, {"--mode", mode}), target + ": connection refused"));
+    EXPECT_TRUE(failed_naming(load_until_it_fails(target, {"--mode", mode}),
+                              target + ": connection refused"));
   }
 }
 
@@ -42,8 +41,8 @@ TEST(LoadFaults, OneWrongBitAtTheEndOfALargeReply) {
     client.drain();
   });
   for (const std::string mode : {"echo", "idle", "churn"}) {
-    const Outcome outcome =
-        run_load(server.address(), {"--connections=1", "--size=1000000", "--mode", mode});
+    const Outcome outcome = load_until_it_fails(
+        server.address(), {"--connections=1", "--size=1000000", "--mode", mode});
     EXPECT_TRUE(failed_naming(outcome, "wrong reply"));
     EXPECT_TRUE(failed_naming(outcome, "byte 999,999"));
   }
@@ -56,7 +55,7 @@ TEST(LoadFaults, RepeatedReply) {
     client.write(stale);
     while (!client.read(message_size).empty()) client.write(stale);
   });
-  EXPECT_TRUE(failed_naming(run_load(server.address()), "wrong reply"));
+  EXPECT_TRUE(failed_naming(load_until_it_fails(server.address()), "wrong reply"));
 }
 
 TEST(LoadFaults, ReplyMeantForAnotherConnection) {
@@ -68,7 +67,7 @@ TEST(LoadFaults, ReplyMeantForAnotherConnection) {
     client.write(first_of_all);
     client.drain();
   });
-  EXPECT_TRUE(failed_naming(run_load(server.address()), "wrong reply"));
+  EXPECT_TRUE(failed_naming(load_until_it_fails(server.address()), "wrong reply"));
 }
 
 TEST(LoadFaults, BytesThatNobodyAskedFor) {
@@ -77,7 +76,7 @@ TEST(LoadFaults, BytesThatNobodyAskedFor) {
     client.write("surplus");
     client.drain();
   });
-  EXPECT_TRUE(failed_naming(run_load(server.address(), {"--mode=idle"}), "wrong reply"));
+  EXPECT_TRUE(failed_naming(load_until_it_fails(server.address(), {"--mode=idle"}), "wrong reply"));
 }
 
 TEST(LoadFaults, ServerThatClosesInsideAReply) {
@@ -85,12 +84,13 @@ TEST(LoadFaults, ServerThatClosesInsideAReply) {
     echo_messages(client, 20);
     client.write(client.read(message_size).substr(0, 10));
   });
-  EXPECT_TRUE(failed_naming(run_load(server.address()), "closed the connection"));
+  EXPECT_TRUE(failed_naming(load_until_it_fails(server.address()), "closed the connection"));
 }
 
 TEST(LoadFaults, ServerThatClosesAnIdleConnection) {
   const ScriptedServer server([](const Socket& client) { echo_messages(client, 1); });
-  EXPECT_TRUE(failed_naming(run_load(server.address(), {"--mode=idle"}), "closed the connection"));
+  EXPECT_TRUE(failed_naming(load_until_it_fails(server.address(), {"--mode=idle"}),
+                            "closed the connection"));
 }
 
 TEST(LoadFaults, ServerThatFallsSilent) {
@@ -98,7 +98,8 @@ TEST(LoadFaults, ServerThatFallsSilent) {
     echo_messages(client, 20);
     client.drain();
   });
-  const Outcome outcome = run_load(server.address(), {"--connections=4", "--timeout=300ms"});
+  const Outcome outcome =
+      load_until_it_fails(server.address(), {"--connections=4", "--timeout=300ms"});
   EXPECT_TRUE(failed_naming(outcome, "no reply within 300 ms"));
 }
 

@@ -14,6 +14,7 @@ namespace netpark::cli::test {
 namespace {
 
 const std::optional<std::string> body = "Hello";
+const std::optional<std::string> any_body;
 const std::string sized = "HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\nHello";
 
 TEST(ResponseChecker, CountsResponsesInPiecesOfAnySize) {
@@ -39,6 +40,41 @@ TEST(ResponseChecker, RefusesAWrongResponseAfterRightOnes) {
     std::string answers;
     EXPECT_THROW(make_response_checker(body)->take(sized + sized + wrong, answers), WrongReply)
         << wrong;
+  }
+}
+
+// Copying the rest of the pipeline for each response would take minutes.
+TEST(ResponseChecker, TakesALongPipelineOfDifferentResponsesAtOnce) {
+  constexpr std::size_t count = 200'000;
+  std::string stream;
+  for (std::size_t number = 0; number < count; ++number) {
+    stream += "HTTP/1.1 200 OK\r\nId: " + std::to_string(number) + "\r\nContent-Length: 0\r\n\r\n";
+  }
+  std::string answers;
+  EXPECT_EQ(make_response_checker(any_body)->take(stream, answers), count);
+}
+
+TEST(ResponseChecker, TakesAResponseOfUpTo16MiB) {
+  const auto response_of = [](std::size_t size) {
+    constexpr std::size_t head_size = 45;
+    const std::size_t length = size - head_size;
+    return "HTTP/1.1 200 OK\r\nContent-Length: " + std::to_string(length) + "\r\n\r\n" +
+           std::string(length, 'x');
+  };
+  std::string answers;
+  EXPECT_EQ(make_response_checker(any_body)->take(response_of(16U << 20U) + sized, answers), 2);
+  EXPECT_THROW(make_response_checker(any_body)->take(response_of((16U << 20U) + 1), answers),
+               WrongReply);
+}
+
+TEST(LoadHttp, NamesTheStatusOfAResponseWithNoLength) {
+  const ScriptedServer server([](const Socket& client) {
+    client.write("HTTP/1.1 503 Busy\r\n\r\n");
+    client.drain();
+  });
+  for (const std::string scheme : {"http://", "ws://"}) {
+    EXPECT_TRUE(failed_naming(run_command({"load", scheme + server.address(), "--connections=1"}),
+                              "status 503"));
   }
 }
 

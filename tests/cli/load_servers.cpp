@@ -110,5 +110,15 @@ TEST_P(LoadTlsServer, RefusesACertificateOfAnotherAuthority) {
   EXPECT_TRUE(failed_naming(load("http", "/"), "certificate"));
 }
 
+TEST(LoadTls, RefusesRootsThatAreUnnamedOrMissing) {
+  const Socket unused = Socket::bound();
+  const netpark::test::ScratchFolder folder;
+  for (const std::string& roots : {std::string(), (folder.path() / "missing").string()}) {
+    const Outcome outcome = run_command({"load", "tls://" + unused.local_address(), "--ca", roots});
+    EXPECT_TRUE(failed_naming(outcome, "--ca"));
+    EXPECT_EQ(outcome.status, 2);
+  }
+}
+
 }  // namespace
 }  // namespace netpark::cli::test

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <initializer_list>
 #include <string>
 
 #include <netpark/runtime/runtime.hpp>
@@ -62,6 +63,38 @@ TEST(Usage, NamesABadNumber) {
     }
   }
   EXPECT_TRUE(failed_naming(run_command({"echo", "--listen=127.0.0.1:0", "--workers=0"}), "'0'"));
+}
+
+TEST(Usage, TakesEachNumberUpToItsLimit) {
+  struct Limit {
+    std::string option, allowed, refused;
+  };
+  const Socket unused = Socket::bound();
+  for (const Limit& limit : std::initializer_list<Limit>{{"--connections", "1000000", "1000001"},
+                                                         {"--size", "1g", "1073741825"},
+                                                         {"--in-flight", "65536", "65537"},
+                                                         {"--rate", "1000000000", "1000000001"},
+                                                         {"--workers", "1024", "1025"},
+                                                         {"--topics", "1000000", "1000001"},
+                                                         {"--publishers", "1024", "1025"},
+                                                         {"--duration", "1ms", "999us"},
+                                                         {"--timeout", "8765h", "8766h"}}) {
+    // The mode is refused only once every value has been taken, and so nothing runs.
+    const auto load_with = [&](const std::string& value) {
+      return run_command({"load", unused.local_address(), "--mode=fan-out", limit.option, value});
+    };
+    EXPECT_TRUE(failed_naming(load_with(limit.allowed), "fan-out needs")) << limit.option;
+    EXPECT_TRUE(failed_naming(load_with(limit.refused), "'" + limit.refused + "'"));
+  }
+}
+
+TEST(Usage, NamesASourceThatCannotBeUsed) {
+  const Socket unused = Socket::bound();
+  for (const std::string source : {"", "1.2.3", "127.0.0.1:5", "::1"}) {
+    EXPECT_TRUE(failed_naming(run_command({"load", unused.local_address(), "--source", source}),
+                              "--source"))
+        << source;
+  }
 }
 
 TEST(Usage, RefusesOptionsThatTheModeWouldIgnore) {

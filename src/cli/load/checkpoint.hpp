@@ -4,8 +4,13 @@
 
 namespace netpark::cli {
 
-/// Prints a line, and waits for SIGCONT while the other tasks go on. Fails with `cancelled`, and
-/// throws where there is no such signal.
+// Where a parent process can read the server's counters, since nothing is in flight. Both wait for
+// SIGCONT, and throw where there is no such signal.
+
+/// Stops the process.
+void stop_at_checkpoint();
+
+/// Prints a line, and lets the other tasks go on. Fails with `cancelled`.
 Task<Result<void>> wait_at_live_checkpoint();
 
 }  // namespace netpark::cli

@@ -5,6 +5,8 @@
 
 namespace netpark::cli {
 
+void stop_at_checkpoint() { std::raise(SIGSTOP); }
+
 Task<Result<void>> wait_at_live_checkpoint() {
   const Signals signals({SIGCONT});
   std::cout << "checkpoint\n" << std::flush;

@@ -3,12 +3,11 @@
 #include <cstddef>
 #include <memory>
 #include <string_view>
-#include <utility>
 #include <vector>
 
+#include "checkpoint.hpp"
 #include "datagram_client.hpp"
 #include "dial.hpp"
-#include "platform.hpp"
 #include "progress.hpp"
 #include "pub_sub.hpp"
 #include "schedule.hpp"
@@ -27,16 +26,6 @@ std::unique_ptr<Client> make_client(const Plan& plan, const Script& script, Firs
   return std::make_unique<StreamClient>(plan, script, fault, number);
 }
 
-/// The exchange shows that the server has accepted the connection, and not only its kernel. In a
-/// room, it would reach the other members.
-Task<Result<void>> connect_one(Client& client, Mode mode, Histogram& latencies) {
-  const Clock::time_point start = Clock::now();
-  auto work = mode == Mode::fan_out ? client.connect() : connect_and_exchange(client);
-  auto exchanged = co_await std::move(work);
-  if (exchanged) latencies.record(Clock::now() - start);
-  co_return exchanged;
-}
-
 /// Owns the clients, and takes all of them through each stage together.
 class Driver {
  public:
@@ -47,31 +36,29 @@ class Driver {
     }
   }
 
+  /// The exchange shows that the server has accepted a connection, and not only its kernel. In a
+  /// room, it would reach the other members.
   Task<Result<void>> connect() {
-    Histogram latencies;
-    const Progress progress("connecting", "connections", latencies);
-    const auto connect_all = [&](Group& group) -> Task<> {
-      for (const auto& client : clients_) group.go(connect_one(*client, plan_.mode, latencies));
-      co_return;
-    };
-    co_return co_await with_group(connect_all, {.limit = concurrent_dials});
+    return connect_all(plan_, [this](std::size_t number) {
+      Client& client = *clients_[number];
+      return plan_.mode == Mode::fan_out ? client.connect() : connect_and_exchange(client);
+    });
   }
 
   Task<Result<void>> apply_load(std::string_view stage, Clock::duration duration,
                                 Measurement& measurement) {
     const Clock::time_point start = Clock::now();
     const Clock::time_point end = start + duration;
-    const Progress progress(stage, "messages", measurement.latencies);
-    auto outcome = co_await with_group([&](Group& group) -> Task<> {
-      if (plan_.mode == Mode::fan_out) {
-        group.go(fan_out(clients_, plan_.in_flight, end, measurement.latencies));
-        co_return;
-      }
+    Histogram& latencies = measurement.latencies;
+    const Progress progress(stage, "messages", [&latencies] { return latencies.count(); });
+    const auto start_all = [&](Group& group) {
       for (std::size_t number = 0; number < clients_.size(); ++number) {
-        group.go(traffic(number, start, end, measurement.latencies));
+        group.go(traffic(number, start, end, latencies));
       }
-      co_return;
-    });
+    };
+    auto work = plan_.mode == Mode::fan_out ? fan_out(clients_, plan_.in_flight, end, latencies)
+                                            : with_group(start_all);
+    auto outcome = co_await work;
     // At a fixed rate the last reply can come early, and the rate is over the whole time.
     if (outcome) outcome = co_await sleep_until(end);
     measurement.elapsed = Clock::now() - start;
@@ -93,11 +80,6 @@ class Driver {
   std::vector<std::unique_ptr<Client>> clients_;
 };
 
-/// Nothing is in flight here, so a parent process can read the server's counters exactly.
-void checkpoint(const Plan& plan) {
-  if (plan.checkpoints) stop_until_continued();
-}
-
 }  // namespace
 
 Task<Result<void>> drive(const Plan& plan, Measurement& measurement) {
@@ -112,9 +94,9 @@ Task<Result<void>> drive(const Plan& plan, Measurement& measurement) {
     auto warmed_up = co_await driver.apply_load("warming up", plan.warmup, discarded);
     if (!warmed_up) co_return warmed_up;
   }
-  checkpoint(plan);
+  if (plan.checkpoints) stop_at_checkpoint();
   auto measured = co_await driver.apply_load("measuring", plan.duration, measurement);
-  if (measured) checkpoint(plan);
+  if (measured && plan.checkpoints) stop_at_checkpoint();
   co_return measured;
 }
 

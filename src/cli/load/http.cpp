@@ -1,5 +1,6 @@
 #include "http.hpp"
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -22,63 +23,71 @@ constexpr std::size_t largest_response = default_frame_limit;
 constexpr const char* websocket_key = "dGhlIHNhbXBsZSBub25jZQ==";
 constexpr const char* websocket_accept = "s3pPLMBiTxaQ9kYGzzhZRbK+xOo=";
 
-using Parser = beast::http::response_parser<beast::http::string_body>;
+class Parser : public beast::http::response_parser<beast::http::string_body> {
+ public:
+  explicit Parser(std::uint64_t largest_body = largest_response) {
+    eager(true);
+    header_limit(largest_head);
+    body_limit(largest_body);
+  }
 
-/// Gives how many of the bytes the parser has taken.
-std::size_t feed(Parser& parser, std::string_view bytes) {
-  std::size_t parsed = 0;
-  beast::error_code error;
-  while (!error && !parser.is_done() && parsed < bytes.size()) {
-    parsed += parser.put(boost::asio::buffer(bytes.data(), bytes.size()) + parsed, error);
+  /// Gives how many of the bytes it has taken.
+  std::size_t feed(std::string_view bytes) {
+    std::size_t parsed = 0;
+    beast::error_code error;
+    while (!error && !is_done() && parsed < bytes.size()) {
+      parsed += put(boost::asio::buffer(bytes.data(), bytes.size()) + parsed, error);
+    }
+    if (error && error != beast::http::error::need_more) {
+      throw WrongReply("bad HTTP response: " + error.message());
+    }
+    return parsed;
   }
-  if (error && error != beast::http::error::need_more) {
-    throw WrongReply("bad HTTP response: " + error.message());
-  }
-  return parsed;
-}
 
-void require_status(const Parser& parser, unsigned expected) {
-  if (const unsigned status = parser.get().result_int(); status != expected) {
-    throw WrongReply("status " + std::to_string(status) + ", not " + std::to_string(expected));
+  [[nodiscard]] unsigned status() const { return get().result_int(); }
+
+  void expect_status(unsigned expected) const {
+    if (status() == expected) return;
+    throw WrongReply("status " + std::to_string(status()) + ", not " + std::to_string(expected));
   }
-}
+};
 
 /// One response, as it arrives.
 class Response {
  public:
-  Response() {
-    parser_.eager(true);
-    parser_.header_limit(largest_head);
-    parser_.body_limit(largest_response);
-  }
-
   /// Removes its own bytes from the front of `bytes`. True once it is whole.
   bool take(std::string_view& bytes) {
-    wire_ += bytes;
-    parsed_ += feed(parser_, std::string_view(wire_).substr(parsed_));
-    const std::size_t size = parser_.is_done() ? parsed_ : wire_.size();
-    if (size > largest_response) {
-      throw WrongReply("a response is over " + format_count(largest_response) + " bytes long");
+    // It copies what it is offered, and a long pipeline is mostly not its own.
+    constexpr std::size_t usual_size = 512;
+    while (!parser_.is_done() && !bytes.empty()) {
+      bytes.remove_prefix(take_piece(bytes.substr(0, std::max(usual_size, wire_.size()))));
     }
-    if (parser_.is_header_done() && parser_.need_eof() && message().result_int() == 200) {
-      throw WrongReply("a response has neither a length nor chunks");
-    }
-    bytes = bytes.substr(bytes.size() - (wire_.size() - size));
-    wire_.resize(size);
     return parser_.is_done();
   }
 
-  void expect_status(unsigned expected) const { require_status(parser_, expected); }
-
-  [[nodiscard]] const beast::http::response<beast::http::string_body>& message() const {
-    return parser_.get();
-  }
+  [[nodiscard]] const Parser& parsed() const { return parser_; }
   [[nodiscard]] const std::string& wire() const { return wire_; }
 
  private:
+  /// Gives how many of the bytes are its own.
+  std::size_t take_piece(std::string_view piece) {
+    const std::size_t earlier = wire_.size();
+    wire_ += piece;
+    parsed_size_ += parser_.feed(std::string_view(wire_).substr(parsed_size_));
+    if (parser_.is_done()) wire_.resize(parsed_size_);
+    if (wire_.size() > largest_response) {
+      throw WrongReply("a response is over " + format_count(largest_response) + " bytes long");
+    }
+    if (parser_.is_header_done() && parser_.need_eof()) {
+      throw WrongReply("a response with status " + std::to_string(parser_.status()) +
+                       " has neither a length nor chunks");
+    }
+    return wire_.size() - earlier;
+  }
+
   Parser parser_;
   std::string wire_;
-  std::size_t parsed_ = 0;
+  std::size_t parsed_size_ = 0;
 };
 
 /// Most responses repeat the one before, but for a date that changes each second. Those cost a
@@ -103,8 +112,8 @@ class ResponseChecker final : public Checker {
   bool take_new(std::string_view& bytes) {
     if (!arriving_) arriving_ = std::make_unique<Response>();
     if (!arriving_->take(bytes)) return false;
-    arriving_->expect_status(200);
-    if (body_ && arriving_->message().body() != *body_) {
+    arriving_->parsed().expect_status(200);
+    if (body_ && arriving_->parsed().get().body() != *body_) {
       throw WrongReply("a body is not what --expect says");
     }
     previous_ = arriving_->wire();
@@ -121,14 +130,8 @@ class SuccessChecker final : public Checker {
  public:
   std::size_t take(std::string_view bytes, std::string& /*answers*/) override {
     std::size_t completed = 0;
-    while (!bytes.empty()) {
-      // A response copies all that it is offered, and a long pipeline is mostly not its own.
-      std::string_view piece = bytes.substr(0, usual_size);
-      const std::size_t offered = piece.size();
-      const bool is_whole = arriving_->take(piece);
-      bytes.remove_prefix(offered - piece.size());
-      if (!is_whole) continue;
-      if (const unsigned status = arriving_->message().result_int(); status / 100 != 2) {
+    while (arriving_->take(bytes)) {
+      if (const unsigned status = arriving_->parsed().status(); status / 100 != 2) {
         throw WrongReply("a message was refused with status " + std::to_string(status));
       }
       arriving_ = std::make_unique<Response>();
@@ -138,25 +141,19 @@ class SuccessChecker final : public Checker {
   }
 
  private:
-  static constexpr std::size_t usual_size = 512;
-
   std::unique_ptr<Response> arriving_ = std::make_unique<Response>();
 };
 
 class EndlessResponseChecker final : public Checker {
  public:
-  explicit EndlessResponseChecker(std::unique_ptr<Checker> body) : body_(std::move(body)) {
-    parser_.eager(true);
-    parser_.header_limit(largest_head);
-    parser_.body_limit(UINT64_MAX);
-  }
+  explicit EndlessResponseChecker(std::unique_ptr<Checker> body) : body_(std::move(body)) {}
 
   std::size_t take(std::string_view bytes, std::string& answers) override {
     unparsed_ += bytes;
-    unparsed_.erase(0, feed(parser_, unparsed_));
+    unparsed_.erase(0, parser_.feed(unparsed_));
     if (unparsed_.size() > largest_head) throw WrongReply("a chunk's header is too long");
     if (!parser_.is_header_done()) return 0;
-    require_status(parser_, 200);
+    parser_.expect_status(200);
     const std::size_t completed = body_->take(std::exchange(parser_.get().body(), {}), answers);
     if (parser_.is_done()) throw WrongReply("it ended the stream of events");
     return completed;
@@ -164,15 +161,15 @@ class EndlessResponseChecker final : public Checker {
 
  private:
   std::unique_ptr<Checker> body_;
-  Parser parser_;
+  Parser parser_{UINT64_MAX};
   std::string unparsed_;
 };
 
 void check_upgrade(std::string_view head) {
-  Response response;
-  response.take(head);
+  Parser response;
+  response.feed(head);
   response.expect_status(101);
-  if (response.message()[beast::http::field::sec_websocket_accept] != websocket_accept) {
+  if (response.get()[beast::http::field::sec_websocket_accept] != websocket_accept) {
     throw WrongReply("Sec-WebSocket-Accept does not match the key");
   }
 }

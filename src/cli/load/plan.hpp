@@ -17,6 +17,12 @@
 
 namespace netpark::cli {
 
+inline constexpr std::size_t max_connections = 1'000'000;
+inline constexpr std::size_t max_size = std::size_t{1} << 30U;
+inline constexpr std::size_t max_in_flight = 65'536;
+inline constexpr std::size_t max_rate = 1'000'000'000;
+inline constexpr std::size_t max_publishers = 1024;
+
 enum class Mode : std::uint8_t {
   echo,     ///< Keep the connections busy.
   idle,     ///< Exchange one message on each connection, then hold it open.
@@ -72,6 +78,7 @@ struct Plan {
   }
 
   Target target;
+  std::string roots_file;  ///< Empty trusts the system's.
   tls::ClientContext tls;
   FrameFormat format;
   bool text = false;                 ///< The type of WebSocket messages.
@@ -86,6 +93,7 @@ struct Plan {
   std::chrono::nanoseconds duration = std::chrono::seconds(5);
   std::chrono::nanoseconds timeout = std::chrono::seconds(10);
   bool checkpoints = false;
+  bool reports_json = false;
   PubSub pub_sub;
 };
 

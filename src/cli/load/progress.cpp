@@ -2,7 +2,6 @@
 
 #include <chrono>
 #include <condition_variable>
-#include <functional>
 #include <iostream>
 #include <mutex>
 #include <stop_token>
@@ -25,20 +24,20 @@ bool wait_for_next_repaint(const std::stop_token& stop) {
 }
 
 void paint(const std::stop_token& stop, std::string_view stage, std::string_view unit,
-           const Histogram& done) {
+           const Progress::Count& done) {
   const auto start = std::chrono::steady_clock::now();
   while (wait_for_next_repaint(stop)) {
     const auto elapsed = std::chrono::steady_clock::now() - start;
     std::cerr << erase_line << stage << ": " << elapsed / std::chrono::seconds(1) << " s, "
-              << format_count(done.count()) << ' ' << unit;
+              << format_count(done()) << ' ' << unit;
   }
   std::cerr << erase_line;
 }
 
 }  // namespace
 
-Progress::Progress(std::string_view stage, std::string_view unit, const Histogram& done) {
-  if (errors_go_to_a_terminal()) painter_ = std::jthread(paint, stage, unit, std::cref(done));
+Progress::Progress(std::string_view stage, std::string_view unit, const Count& done) {
+  if (errors_go_to_a_terminal()) painter_ = std::jthread(paint, stage, unit, done);
 }
 
 }  // namespace netpark::cli

@@ -5,26 +5,16 @@
 #include <string_view>
 #include <utility>
 
+#include "attendants.hpp"
 #include "checkpoint.hpp"
 #include "dial.hpp"
 #include "ledger.hpp"
-#include "platform.hpp"
 #include "progress.hpp"
 #include "publisher.hpp"
 #include "subscriber.hpp"
 
 namespace netpark::cli {
 namespace {
-
-/// Awaits `body(group)`, and then cancels the group's tasks, which would go on for ever.
-template <class Body>
-Task<Result<void>> with_attendants(Body body) {
-  return with_group([body](Group& attendants) -> Task<Result<void>> {
-    auto outcome = co_await body(attendants);
-    if (outcome) attendants.cancel();
-    co_return outcome;
-  });
-}
 
 /// Subscribers attend through all stages, since heartbeats need answers. Publishers connect for
 /// each stage, since a gateway closes idle ones.
@@ -41,14 +31,18 @@ class PubSubDriver {
   }
 
   Task<Result<void>> run(Group& attendants) {
-    auto outcome = co_await subscribe(attendants);
+    const auto subscribe = [&](std::size_t number) {
+      return enrol(subscribers_[number], attendants);
+    };
+    auto outcome = co_await connect_all(plan_, subscribe);
     if (outcome && plan_.warmup.count() > 0) {
       outcome = co_await apply_load("warming up", plan_.warmup, false);
     }
     if (outcome) outcome = co_await pause();
     ledger_.report_to(measurement_);
-    if (outcome)
+    if (outcome) {
       outcome = co_await apply_load("measuring", plan_.duration, plan_.pub_sub.reconnect);
+    }
     if (outcome) outcome = co_await pause();
     co_return outcome;
   }
@@ -58,38 +52,21 @@ class PubSubDriver {
     return measurement_.fault.catching(std::move(work));
   }
 
-  Task<Result<void>> subscribe(Group& attendants) {
-    Histogram latencies;
-    const Progress progress("connecting", "connections", latencies);
-    const auto enrol_all = [&](Group& group) -> Task<Result<void>> {
-      for (Subscriber& subscriber : subscribers_) {
-        auto vacant = co_await group.vacancy();
-        if (!vacant) co_return vacant;
-        group.go(enrol(subscriber, attendants, latencies));
-      }
-      co_return {};
-    };
-    co_return co_await with_group(enrol_all, {.limit = concurrent_dials});
-  }
-
-  Task<Result<void>> enrol(Subscriber& subscriber, Group& attendants, Histogram& latencies) {
-    const Clock::time_point start = Clock::now();
+  Task<Result<void>> enrol(Subscriber& subscriber, Group& attendants) {
     auto connected = co_await checked(subscriber.connect());
-    if (!connected) co_return connected;
-    latencies.record(Clock::now() - start);
-    attendants.go(checked(subscriber.attend()));
-    co_return {};
+    if (connected) attendants.go(checked(subscriber.attend()));
+    co_return connected;
   }
 
   Task<Result<void>> pause() const {
-    if (plan_.checkpoints) stop_until_continued();
+    if (plan_.checkpoints) stop_at_checkpoint();
     if (plan_.pub_sub.live_checkpoints) co_return co_await wait_at_live_checkpoint();
     co_return {};
   }
 
   Task<Result<void>> apply_load(std::string_view stage, Clock::duration duration, bool drops) {
     Measurement& measurement = ledger_.measurement();
-    const Progress progress(stage, "deliveries", measurement.latencies);
+    const Progress progress(stage, "deliveries", [&] { return measurement.latencies.count(); });
     co_return co_await with_attendants([&](Group& attendants) -> Task<Result<void>> {
       for (Publisher& publisher : publishers_) {
         auto connected = co_await publisher.connect();
@@ -115,9 +92,8 @@ class PubSubDriver {
   }
 
   Task<Result<void>> publish_in_rounds(Clock::time_point end) {
-    const auto post_all = [this](Group& group) -> Task<> {
+    const auto post_all = [this](Group& group) {
       for (Publisher& publisher : publishers_) group.go(publisher.post_bursts());
-      co_return;
     };
     Result<void> outcome;
     while (outcome && Clock::now() < end) {

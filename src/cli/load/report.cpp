@@ -140,7 +140,8 @@ void print_json(std::ostream& out, const Plan& plan, const Measurement& measurem
               {"messages_per_second", messages_per_second(measurement)},
               {"latency_us", percentiles_in_json(measurement.latencies)}};
   if (plan.mode == Mode::pub_sub) report.update(pub_sub_in_json(plan, measurement));
-  out << report << '\n';
+  // The path of a Unix socket need not be UTF-8.
+  out << report.dump(-1, ' ', false, Json::error_handler_t::replace) << '\n';
 }
 
 }  // namespace netpark::cli

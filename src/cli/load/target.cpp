@@ -4,6 +4,7 @@
 #include <array>
 #include <stdexcept>
 
+#include "bindings.hpp"
 #include "components.hpp"
 
 namespace netpark::cli {
@@ -33,12 +34,6 @@ constexpr auto schemes = std::to_array<Scheme>({
   throw std::invalid_argument(std::string(url) + ": " + std::string(why));
 }
 
-Address address_of(std::string_view text) {
-  const auto address = Address::parse(text);
-  if (!address) throw std::invalid_argument(address.error().message());
-  return *address;
-}
-
 const Scheme& scheme_of(std::string_view url, std::string_view name) {
   for (const Scheme& scheme : schemes) {
     if (scheme.name != name) continue;
@@ -51,6 +46,10 @@ const Scheme& scheme_of(std::string_view url, std::string_view name) {
 
 }  // namespace
 
+bool is_visible_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](char c) { return c > ' ' && c <= '~'; });
+}
+
 bool is_plain_in_a_url(std::string_view text) {
   return std::ranges::all_of(text, [](char c) {
     return (c >= '0' && c <= '9') || (c >= 'A' && c <= 'Z') || (c >= 'a' && c <= 'z') ||
@@ -62,11 +61,11 @@ Target Target::parse(std::string_view text) {
   constexpr std::string_view separator = "://";
   const std::size_t scheme_size = text.find(separator);
   if (scheme_size == std::string_view::npos) {
-    const Address address = address_of(text);
+    const Address address = parse_address(text);
     return {.address = address, .name = address.to_string()};
   }
   const Scheme& scheme = scheme_of(text, text.substr(0, scheme_size));
-  if (!std::ranges::all_of(text, [](char c) { return c > ' ' && c <= '~'; })) {
+  if (!is_visible_ascii(text)) {
     refuse(text, "percent-encode spaces and all that is not printable ASCII");
   }
 
@@ -79,7 +78,8 @@ Target Target::parse(std::string_view text) {
   if (!path.starts_with('/')) path.insert(0, 1, '/');
 
   const bool has_port = authority.contains(':') && !authority.ends_with(']');
-  const Address address = address_of(authority + std::string(has_port ? "" : scheme.default_port));
+  const Address address =
+      parse_address(authority + std::string(has_port ? "" : scheme.default_port));
   return {.protocol = scheme.protocol,
           .uses_tls = scheme.uses_tls,
           .address = address,

@@ -24,6 +24,9 @@ struct Target {
   std::string path;         ///< With the query.
 };
 
+/// Whether `text` is printable ASCII with no space.
+[[nodiscard]] bool is_visible_ascii(std::string_view text);
+
 /// Whether `text` means itself in a path, a query, a header and a JSON string.
 [[nodiscard]] bool is_plain_in_a_url(std::string_view text);
 

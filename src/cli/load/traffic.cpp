@@ -8,10 +8,9 @@ namespace {
 
 /// Reads while it writes: a server may answer the start of a large request before reading the rest.
 Task<Result<void>> exchange(Client& client) {
-  return with_group([&client](Group& group) -> Task<> {
+  return with_group([&client](Group& group) {
     group.go(client.receive(1));
     group.go(client.send(1));
-    co_return;
   });
 }
 
@@ -81,10 +80,9 @@ class Pipeline {
 Task<Result<void>> pipeline(Client& client, Schedule schedule, std::size_t in_flight,
                             Histogram& latencies) {
   Pipeline requests(client, in_flight);
-  co_return co_await with_group([&](Group& group) -> Task<> {
+  co_return co_await with_group([&](Group& group) {
     group.go(requests.receive_replies(latencies));
     group.go(requests.send_requests(schedule));
-    co_return;
   });
 }
 
@@ -149,10 +147,9 @@ Task<Result<void>> churn(Client& client, Schedule schedule, Histogram& latencies
 Task<Result<void>> fan_out(std::span<const std::unique_ptr<Client>> members, std::size_t burst,
                            Clock::time_point end, Histogram& latencies) {
   for (Clock::time_point start = Clock::now(); start < end; start = Clock::now()) {
-    auto delivered = co_await with_group([&](Group& group) -> Task<> {
+    auto delivered = co_await with_group([&](Group& group) {
       group.go(members.front()->send(burst));
       for (const auto& member : members) group.go(receive_batch(*member, burst, start, latencies));
-      co_return;
     });
     if (!delivered) co_return delivered;
   }

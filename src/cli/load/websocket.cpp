@@ -136,10 +136,9 @@ bool FrameChecker::end_frame(std::string& answers) {
   in_frame_ = false;
   if (!frame_.is_control()) return frame_.is_final;
   if (frame_.opcode == Opcode::close) {
-    throw WrongReply("it closed the WebSocket" +
-                     (partial_.size() < 2 ? std::string()
-                                          : " with status " + std::to_string(read_big_endian(
-                                                                  partial_.substr(0, 2)))));
+    if (partial_.size() < 2) throw WrongReply("it closed the WebSocket");
+    const std::uint64_t status = read_big_endian(partial_.substr(0, 2));
+    throw WrongReply("it closed the WebSocket with status " + std::to_string(status));
   }
   if (frame_.opcode == Opcode::ping) answers += client_frame(Opcode::pong, partial_);
   partial_.clear();

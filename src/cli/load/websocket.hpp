@@ -1,7 +1,8 @@
 #pragma once
 
 // The client's side of RFC 6455's frames. Unlike a full WebSocket, it can encode its messages ahead
-// of time, and check replies without assembling them.
+// of time, and check replies without assembling them. It shares nothing with netpark::http, so that
+// it builds without that, and a mistake there cannot pass its checks.
 
 #include <cstddef>
 #include <cstdint>
