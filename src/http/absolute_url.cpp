@@ -4,12 +4,9 @@
 #include <optional>
 #include <utility>
 
-#include <netpark/base/address.hpp>
-#include <netpark/http/url.hpp>
-
 #include "base/text.hpp"
 #include "http/client_error.hpp"
-#include "http/syntax.hpp"
+#include "http/uri_syntax.hpp"
 
 namespace netpark::http {
 namespace {
@@ -17,12 +14,13 @@ namespace {
 constexpr std::uint16_t default_port(bool is_secure) noexcept { return is_secure ? 443 : 80; }
 
 bool has_space_or_control(std::string_view text) noexcept {
-  return std::ranges::any_of(text, [](unsigned char byte) { return byte <= ' ' || byte == 0x7F; });
+  return !visible_characters.contains_all(text);
 }
 
 /// Removes all before the first of `stops`, and returns it.
 std::string_view take_until(std::string_view& text, std::string_view stops) noexcept {
-  const std::string_view taken = text.substr(0, text.find_first_of(stops));
+  std::string_view taken = text;
+  for (const char stop : stops) taken = taken.substr(0, taken.find(stop));
   text.remove_prefix(taken.size());
   return taken;
 }
@@ -31,13 +29,6 @@ bool is_name(std::string_view host) noexcept {
   return !host.empty() && std::ranges::all_of(host, [](char letter) {
     return is_alphanumeric(letter) || letter == '.' || letter == '-' || letter == '_';
   });
-}
-
-/// A zone does not pass: it means nothing to the server, and would let a redirect pick an
-/// interface.
-bool is_ipv6_literal(std::string_view host) {
-  return host.starts_with('[') && host.contains(':') && !host.contains('%') &&
-         Address::parse(std::string(host) + ":0").has_value();
 }
 
 std::optional<Origin> parse_authority(std::string_view authority, bool is_secure) {
@@ -56,15 +47,8 @@ std::optional<Origin> parse_authority(std::string_view authority, bool is_secure
 }
 
 std::string to_target(std::string_view text) {
-  std::string target = text.starts_with('/') ? "" : "/";
-  target.reserve(target.size() + text.size());
-  for (const char letter : text) {
-    if (static_cast<unsigned char>(letter) < 0x80) {
-      target += letter;
-    } else {
-      target += percent_encode({&letter, 1});
-    }
-  }
+  std::string target = escaped_outside(query_characters, text);
+  if (!target.starts_with('/')) target.insert(0, 1, '/');
   return target;
 }
 

@@ -27,7 +27,7 @@ struct Origin {
 struct Url {
   enum class Family : std::uint8_t { http, websocket };
 
-  /// Drops a fragment, and escapes bytes that are not ASCII. Fails with a `ClientErrc`.
+  /// Drops a fragment, and escapes what a URL may not hold. Fails with a `ClientErrc`.
   static std::expected<Url, std::error_code> parse(std::string_view text, Family family);
 
   // These are for the `http` family.

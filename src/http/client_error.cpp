@@ -25,9 +25,10 @@ const char* describe(ClientErrc cause) noexcept {
     case credentials_in_url:
       return "the URL holds credentials (give an Authorization header instead)";
     case invalid_method:
-      return "invalid or unsupported method";
+      return "invalid or unsupported method, or a body that it cannot have";
     case invalid_header:
-      return "a header is not valid here (a bad or second Host, or one that the library writes)";
+      return "a header is not valid here (a bad or second Host, a TE other than trailers, no "
+             "Content-Type for the body of an OPTIONS, or one that the library writes)";
     case invalid_protocols:
       return "a subprotocol is not a token, or is there twice";
     case no_response:

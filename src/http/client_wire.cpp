@@ -9,7 +9,7 @@
 
 #include "http/client_error.hpp"
 #include "http/header_lines.hpp"
-#include "http/syntax.hpp"
+#include "http/uri_syntax.hpp"
 #include "io/message.hpp"
 #include "io/stream.hpp"
 
@@ -66,18 +66,21 @@ bool has_valid_host(const Headers& headers) noexcept {
   bool has_one = false;
   for (const Header& header : headers) {
     if (!equals_ignoring_case(header.name, "Host")) continue;
-    if (std::exchange(has_one, true) || header.value.empty() || !is_host(header.value))
-      return false;
+    if (std::exchange(has_one, true) || !is_host_and_port(header.value)) return false;
   }
   return true;
 }
 
 Buffer encode_request_head(std::string_view method, const Url& url, const Headers& headers,
                            std::string_view own_lines) {
-  const std::string host = headers.get("Host") ? "" : "Host: " + url.origin.authority() + "\r\n";
+  const std::optional<std::string_view> given_host = headers.get("Host");
+  const std::string host = given_host ? std::string(*given_host) : url.origin.authority();
+  Headers others;  // `Host` goes first.
+  if (given_host) (others = headers).remove("Host");
   const std::string_view agent = headers.get("User-Agent") ? "" : "User-Agent: netpark\r\n";
-  const std::array<Bytes, 9> pieces = {
-      method,    " ", url.target, " HTTP/1.1\r\n", host, agent, HeaderLines::of(headers),
+  const std::array<Bytes, 10> pieces = {
+      method,    " ",  url.target, " HTTP/1.1\r\nHost: ",
+      host,      crlf, agent,      HeaderLines::of(given_host ? others : headers),
       own_lines, crlf};
   Buffer head;
   netpark::detail::Message(pieces).append_to(head);
@@ -85,13 +88,14 @@ Buffer encode_request_head(std::string_view method, const Url& url, const Header
 }
 
 Task<std::expected<ReceivedHead, std::error_code>> read_response_head(const Conn& conn,
-                                                                      std::size_t limit) {
+                                                                      std::size_t limit,
+                                                                      std::string_view method) {
   const HeadFraming framing(limit, true);
   for (int interim = 0; interim <= most_interim_responses; ++interim) {
     Result<Buffer> text = co_await conn.read_frame(framing);
     if (!text) co_return std::unexpected(in_terms_of_http(text.error().code(), conn));
     unfold(*text);
-    const std::expected<Head, int> head = parse_response_head(text->view());
+    const std::expected<Head, int> head = parse_response_head(text->view(), method);
     if (!head) co_return fault(ClientErrc::malformed_response);
     if (head->status >= 200 || head->status == 101) {
       co_return ReceivedHead{*head,

@@ -39,8 +39,8 @@ struct ReceivedHead {
 
 /// Reads past a few interim responses to a final one, or to 101, and nothing after its head. Fails
 /// with a `ClientErrc`, with `unexpected_eof`, or as a read does.
-Task<std::expected<ReceivedHead, std::error_code>> read_response_head(const Conn& conn,
-                                                                      std::size_t limit);
+Task<std::expected<ReceivedHead, std::error_code>> read_response_head(
+    const Conn& conn, std::size_t limit, std::string_view method = "GET");
 
 /// An error that names `origin`. `operation` is a literal.
 std::unexpected<Error> failure_at(const Origin& origin, const char* operation,

@@ -2,9 +2,6 @@
 
 #include <array>
 #include <ctime>
-#include <iomanip>
-#include <locale>
-#include <sstream>
 
 namespace netpark::http {
 
@@ -13,18 +10,20 @@ std::string format_date(std::chrono::sys_seconds time) {
   const sys_days day = floor<days>(time);
   const year_month_day date(day);
   const hh_mm_ss clock(time - day);
-  std::tm fields{};
-  fields.tm_year = static_cast<int>(date.year()) - 1900;
-  fields.tm_mon = static_cast<int>(static_cast<unsigned>(date.month())) - 1;
-  fields.tm_mday = static_cast<int>(static_cast<unsigned>(date.day()));
-  fields.tm_wday = static_cast<int>(weekday(day).c_encoding());
-  fields.tm_hour = static_cast<int>(clock.hours().count());
-  fields.tm_min = static_cast<int>(clock.minutes().count());
-  fields.tm_sec = static_cast<int>(clock.seconds().count());
-  std::ostringstream text;
-  text.imbue(std::locale::classic());
-  text << std::put_time(&fields, "%a, %d %b %Y %H:%M:%S GMT");
-  return std::move(text).str();
+  std::string text = "Sun, 00 Jan 0000 00:00:00 GMT";
+  const auto put_digits = [&text](std::size_t start, std::size_t count, auto number) {
+    for (auto rest = static_cast<unsigned>(number); count != 0; rest /= 10) {
+      text[start + --count] = static_cast<char>('0' + (rest % 10));
+    }
+  };
+  day_names[weekday(day).iso_encoding() - 1].copy(text.data(), 3);
+  put_digits(5, 2, date.day());
+  month_names[static_cast<unsigned>(date.month()) - 1].copy(text.data() + 8, 3);
+  put_digits(12, 4, static_cast<int>(date.year()));
+  put_digits(17, 2, clock.hours().count());
+  put_digits(20, 2, clock.minutes().count());
+  put_digits(23, 2, clock.seconds().count());
+  return text;
 }
 
 namespace {

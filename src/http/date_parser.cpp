@@ -5,8 +5,10 @@
 
 #include <array>
 #include <span>
+#include <utility>
 
 #include "base/text.hpp"
+#include "http/date.hpp"
 
 namespace netpark::http {
 namespace {
@@ -15,16 +17,11 @@ namespace chrono = std::chrono;
 
 constexpr std::array<std::string_view, 3> forms = {
     "%a, %d %b %Y %H:%M:%S GMT", "%A, %d-%b-%y %H:%M:%S GMT", "%a %b %e %H:%M:%S %Y"};
-constexpr std::array<std::string_view, 7> day_names = {
-    "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"};
-constexpr std::array<std::string_view, 12> month_names = {"Jan", "Feb", "Mar", "Apr", "May", "Jun",
-                                                          "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"};
 
 /// Matches a text against one form. Each `take` consumes what it finds, or gives false.
 class DateReader {
  public:
-  DateReader(std::string_view text, chrono::year this_year) noexcept
-      : rest_(text), this_year_(this_year) {}
+  DateReader(std::string_view text, chrono::sys_seconds now) noexcept : rest_(text), now_(now) {}
 
   std::optional<chrono::sys_seconds> read(std::string_view form) noexcept {
     while (!form.empty()) {
@@ -32,12 +29,13 @@ class DateReader {
       if (!(is_field ? take_field(form[1]) : take(form.substr(0, 1)))) return std::nullopt;
       form.remove_prefix(is_field ? 2 : 1);
     }
-    const chrono::year_month_day date(chrono::year(static_cast<int>(year_)),
-                                      chrono::month(month_index_ + 1), chrono::day(day_));
+    const chrono::month_day day(chrono::month(month_index_ + 1), chrono::day(day_));
+    const chrono::seconds time((hour_ * 60 + minute_) * 60 + second_);
+    const chrono::year_month_day date = full_year(day, time) / day;
     if (!rest_.empty() || !date.ok() || hour_ > 23 || minute_ > 59 || second_ > 60) {
       return std::nullopt;
     }
-    return chrono::sys_days(date) + chrono::seconds((hour_ * 60 + minute_) * 60 + second_);
+    return chrono::sys_days(date) + time;
   }
 
  private:
@@ -55,7 +53,8 @@ class DateReader {
       case 'e':
         return take_digits(take(" ") ? 1 : 2, day_);
       case 'y':
-        return take_short_year();
+        lacks_century_ = true;
+        return take_digits(2, year_);
       case 'Y':
         return take_digits(4, year_);
       case 'H':
@@ -89,16 +88,21 @@ class DateReader {
     return true;
   }
 
-  bool take_short_year() noexcept {
-    if (!take_digits(2, year_)) return false;
-    const auto latest = static_cast<unsigned>(static_cast<int>(this_year_) + 50);
-    year_ = latest - (latest - year_) % 100;
-    return true;
+  [[nodiscard]] chrono::year full_year(chrono::month_day day, chrono::seconds time) const noexcept {
+    const auto year = static_cast<int>(year_);
+    if (!lacks_century_) return chrono::year(year);
+    const auto midnight = chrono::floor<chrono::days>(now_);
+    const chrono::year_month_day today(midnight);
+    const bool is_later_in_year =
+        std::pair(day, time) > std::pair(today.month() / today.day(), now_ - midnight);
+    const int latest = static_cast<int>(today.year()) + (is_later_in_year ? 49 : 50);
+    return chrono::year(latest - ((latest - year) % 100));
   }
 
   std::string_view rest_;
-  chrono::year this_year_;
+  chrono::sys_seconds now_;
   unsigned year_ = 0;
+  bool lacks_century_ = false;
   unsigned month_index_ = 0;
   unsigned day_ = 0;
   unsigned hour_ = 0;
@@ -110,9 +114,8 @@ class DateReader {
 
 std::optional<chrono::sys_seconds> parse_date(std::string_view text,
                                               chrono::sys_seconds now) noexcept {
-  const chrono::year_month_day today(chrono::floor<chrono::days>(now));
   for (const std::string_view form : forms) {
-    if (const auto time = DateReader(text, today.year()).read(form)) return time;
+    if (const auto time = DateReader(text, now).read(form)) return time;
   }
   return std::nullopt;
 }

@@ -1,11 +1,13 @@
 #include <netpark/http/event_stream.hpp>
 
+#include <algorithm>
 #include <array>
 #include <stdexcept>
 #include <string>
 
 #include <netpark/sync/group.hpp>
 
+#include "base/buffer_tail.hpp"
 #include "http/header_lines.hpp"
 #include "http/patience.hpp"
 #include "http/syntax.hpp"
@@ -20,8 +22,22 @@ void add_line(Buffer& encoded, std::string_view field, std::string_view value) {
 }
 
 std::string_view one_line(std::string_view text) {
-  if (text.find_first_of(std::string_view("\r\n\0", 3)) == std::string_view::npos) return text;
+  if (!text.contains('\r') && !text.contains('\n') && !text.contains('\0')) return text;
   throw std::invalid_argument("the type or id of an event has a line break or a zero byte");
+}
+
+/// A line ends with CR, LF or both. Each is looked for by itself, which `memchr` does fastest.
+void add_data(Buffer& encoded, std::string_view data) {
+  std::size_t next_return = data.find('\r');
+  std::size_t next_feed = data.find('\n');
+  for (std::size_t start = 0;;) {
+    const std::size_t end = std::min(next_return, next_feed);
+    add_line(encoded, "data: ", data.substr(start, end - start));
+    if (end == std::string_view::npos) return;
+    start = end + (data.substr(end).starts_with(crlf) ? 2 : 1);
+    if (next_return < start) next_return = data.find('\r', start);
+    if (next_feed < start) next_feed = data.find('\n', start);
+  }
 }
 
 /// Ends when the client has left, or has stopped taking what is sent.
@@ -55,16 +71,15 @@ Task<> then_cancel(Task<> work, Group& group) {
 }  // namespace
 
 Buffer encode(const Event& event) {
-  Buffer encoded;
+  // Enough for the names, and the line breaks, unless the data has several lines.
+  constexpr std::size_t around_values = 24;
+  Buffer encoded =
+      netpark::detail::BufferTail::with_room(event.type.size() + event.id.value_or("").size() +
+                                             event.data.value_or("").size() + around_values);
   if (!event.type.empty()) add_line(encoded, "event: ", one_line(event.type));
   if (event.id) add_line(encoded, "id: ", one_line(*event.id));
   if (event.retry) add_line(encoded, "retry: ", std::to_string(event.retry->count()));
-  for (std::optional<std::string_view> rest = event.data; rest;) {
-    const std::size_t end = rest->find_first_of(crlf);
-    add_line(encoded, "data: ", rest->substr(0, end));
-    if (end == std::string_view::npos) break;
-    rest->remove_prefix(end + (rest->substr(end).starts_with(crlf) ? 2 : 1));
-  }
+  if (event.data) add_data(encoded, *event.data);
   add_line(encoded, "", "");
   return encoded;
 }

@@ -10,6 +10,8 @@
 #include "http/date.hpp"
 #include "http/header_lines.hpp"
 #include "http/patience.hpp"
+#include "http/request_target.hpp"
+#include "http/uri_syntax.hpp"
 #include "runtime/describe.hpp"
 
 namespace netpark::http {
@@ -23,7 +25,9 @@ constexpr std::uint64_t largest_skipped_body = std::uint64_t{256} * 1024;
 
 int Exchange::accept(Buffer&& text) {
   const std::expected<Head, int> head = parse_request_head(text.view());
-  return head ? accept(*head, text.view().data(), std::move(text)) : head.error();
+  if (head) return accept(*head, text.view().data(), std::move(text));
+  note_method_of_refused(text.view());
+  return head.error();
 }
 
 std::optional<int> Exchange::accept_buffered() {
@@ -65,7 +69,9 @@ std::optional<int> Exchange::accept_buffered() {
   headers_ = HeaderLines::adopt(std::move(text));
 
   const bool is_plain_path = path_.starts_with('/') && path_characters.contains_all(path_);
-  if (!is_plain_path && !(split_target() && respell_path())) return 400;
+  if (!is_plain_path || method_ == "CONNECT") {
+    if (const int fault = accept_target(); fault != 0) return fault;
+  }
   shape_ = head.body;
   if (shape_.end != BodyShape::End::after_length || shape_.length != 0) {
     body_ = BodyReader(shape_, options_.max_body, options_.body_timeout);
@@ -75,24 +81,21 @@ std::optional<int> Exchange::accept_buffered() {
   return 0;
 }
 
-bool Exchange::split_target() {
-  path_ = target_.substr(0, target_.find('?'));
-  if (path_.starts_with('/') || (path_ == "*" && method_ == "OPTIONS")) return true;
-  // The form that is sent to proxies: `http://host/path`.
-  const std::string_view scheme = take_item(path_, ':');
-  const bool is_web = equals_ignoring_case(scheme, "http") || equals_ignoring_case(scheme, "https");
-  if (!is_web || !path_.starts_with("//")) return false;
-  host_ = path_.substr(2, path_.find('/', 2) - 2);
-  path_ = path_.substr(2 + host_.size());
-  if (path_.empty()) path_ = "/";
-  return !host_.empty() && is_host(host_);
-}
-
-bool Exchange::respell_path() {
-  if (path_characters.contains_all(path_)) return true;
+/// 0, or the status that refuses it.
+int Exchange::accept_target() {
+  const auto target = split_target(method_, target_, options_.tls.has_value());
+  if (!target) return target.error();
+  if (!target->host.empty()) host_ = target->host;
+  path_ = target->path;
+  if (path_characters.contains_all(path_)) return 0;
   respelled_path_ = Buffer::copy_of(canonical_path(path_).value_or(""));
   path_ = respelled_path_.view();
-  return !path_.empty();
+  return path_.empty() ? 400 : 0;
+}
+
+/// Not even a refusal has a body if it answers HEAD.
+void Exchange::note_method_of_refused(std::string_view bytes) noexcept {
+  if (bytes.starts_with("HEAD ")) method_ = "HEAD";
 }
 
 void Exchange::invite_body() {
@@ -143,12 +146,26 @@ bool Exchange::is_streamed(const Response& response) const noexcept {
   return response.source_ && has_body(response);
 }
 
+/// What goes out in the place of a 101, if that may not (RFC 9110, section 7.8).
+std::optional<Response> Exchange::objection_to_switch(const Response& response) const {
+  const std::optional<std::string_view> protocols = response.headers().get("Upgrade");
+  if (!response.successor_ || !protocols) {
+    log_throw(std::make_exception_ptr(std::logic_error(
+        "a response of 101 must come from Response::take_over, and have an Upgrade header")));
+    return Response::plain(500);
+  }
+  for (ListReader list(*protocols); const auto protocol = list.next();) {
+    if (version_ < 11 || !headers_.lists("Upgrade", *protocol)) {
+      return Response::plain(426).with_header("Upgrade", *protocols);
+    }
+  }
+  return std::nullopt;
+}
+
 /// The response that goes out. `answer` is the handler's, unless that threw.
 Response& Exchange::settle(std::optional<Response>& answer) {
-  if (answer && answer->status() == 101 && !answer->successor_) {
-    log_throw(std::make_exception_ptr(
-        std::logic_error("a response of 101 must come from Response::take_over")));
-    answer.reset();
+  if (answer && answer->status() == 101) {
+    if (auto objection = objection_to_switch(*answer)) answer = std::move(objection);
   }
   if (body_fault_ != 0 && (!answer || answer->status() != body_fault_)) {
     return answer.emplace(Response::plain(body_fault_));
@@ -297,10 +314,24 @@ Task<Exchange::Next> Exchange::skip_body() {
 
 Exchange::Next Exchange::refuse(int status) {
   keeps_alive_ = false;
-  Response response = Response::plain(status);
+  Response response = status == 505
+                          ? Response::text("Only HTTP/1.1 and HTTP/1.0 are spoken here.\n", status)
+                          : Response::plain(status);
   const ResponseHead first_lines = head_of(response);
   (void)conn().try_write(pieces_of(first_lines, response), SIZE_MAX);
   return Next::drain_and_close;
+}
+
+Exchange::Next Exchange::refuse_unframed(const Error& error, std::string_view bytes) {
+  bytes.remove_prefix(std::min(bytes.find_first_not_of(crlf), bytes.size()));
+  note_method_of_refused(bytes);
+  if (error == Errc::invalid_frame) return refuse(400);
+  // A line break too many is no request. And a browser, which opens connections ahead of need,
+  // would take a 408 for its next answer.
+  if (bytes.empty()) return Next::close;
+  if (error == Errc::frame_too_large) return refuse(status_for_oversized(bytes, options_.max_head));
+  if (error == Errc::timeout) return refuse(408);
+  return error == Errc::unexpected_eof ? refuse(400) : Next::close;
 }
 
 }  // namespace netpark::http

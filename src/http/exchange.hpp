@@ -43,6 +43,8 @@ class Exchange final : public Request {
   std::variant<Next, Task<Next>> answer(const Handler& handler);
   /// Answers any other.
   Next refuse(int status);
+  /// The same, for the `bytes` that have come of a head that could not be read.
+  Next refuse_unframed(const Error& error, std::string_view bytes);
   /// After `Next::successor`.
   Task<> start_successor() { return successor_->begin(conn(), serving_); }
 
@@ -50,14 +52,15 @@ class Exchange final : public Request {
   friend class Request;
 
   int accept(const Head& head, const char* parsed, Buffer&& text);
-  bool split_target();
-  bool respell_path();
+  int accept_target();
+  void note_method_of_refused(std::string_view bytes) noexcept;
   void invite_body();
   Task<Result<Buffer>> read_body_by(Task<Result<Buffer>> (BodyReader::*reading)(const Conn&));
   void note_body_failure(const Error& error) noexcept;
   void log_throw(const std::exception_ptr& exception) const noexcept;
 
   Task<Next> run(const Handler* handler, std::optional<Response> answer);
+  [[nodiscard]] std::optional<Response> objection_to_switch(const Response& response) const;
   Response& settle(std::optional<Response>& answer);
   ResponseHead head_of(Response& response);
   [[nodiscard]] bool can_skip_body() const noexcept;

@@ -70,16 +70,20 @@ Response with_bytes(File opened, const ByteRange& range, std::string_view conten
       "Content-Range", "bytes " + first + '-' + last + '/' + size);
 }
 
+/// A 304 leaves out what only describes the content, which the client has (RFC 9110, 15.4.5).
 Response described(Response response, const Validators& validators, const Headers& given) {
   Headers& headers = response.headers();
   if (!validators.entity_tag.empty()) headers.add("ETag", validators.entity_tag);
-  if (validators.modified) headers.add("Last-Modified", format_date(*validators.modified));
+  const bool is_brief = response.status() == 304;
+  if (validators.modified && (!is_brief || validators.entity_tag.empty())) {
+    headers.add("Last-Modified", format_date(*validators.modified));
+  }
   // With none, a browser guesses from a file's age how long to go without asking.
   if (!given.get("Cache-Control")) headers.add("Cache-Control", "no-cache");
   for (const Header& field : given) {
-    if (!has_token("Content-Type, ETag, Last-Modified", field.name)) {
-      headers.add(field.name, field.value);
-    }
+    if (has_token("Content-Type, ETag, Last-Modified", field.name)) continue;
+    if (is_brief && has_token("Content-Encoding, Content-Language", field.name)) continue;
+    headers.add(field.name, field.value);
   }
   return response;
 }

@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "http/syntax.hpp"
+#include "http/uri_syntax.hpp"
 
 namespace netpark::http {
 namespace {
@@ -80,22 +81,35 @@ class HeadCursor {
   return difference == 0;
 }
 
+/// 0 for `chunked` alone, or else the status that refuses the list.
+int judge_codings(std::string_view value) noexcept {
+  bool is_chunked = false;
+  int fault = 0;
+  for (ListReader list(value); const auto coding = list.next();) {
+    if (is_chunked) return 400;
+    is_chunked = equals_ignoring_case(*coding, "chunked");
+    if (!is_chunked) fault = 501;
+  }
+  return is_chunked ? fault : 400;
+}
+
 /// What a head's fields say of its body and its connection. It refuses whatever two parsers could
 /// frame in two ways.
 struct Fields {
-  /// 0, or the status that refuses them.
-  [[gnu::always_inline]] int read(HeadCursor& cursor, Head& head) noexcept {
+  /// False if a line is malformed.
+  [[gnu::always_inline]] bool read(HeadCursor& cursor, Head& head) noexcept {
     const char* start = cursor.place();
     while (!cursor.is_at_empty_line()) {
       const std::string_view name = cursor.take(token_characters);
-      if (name.empty() || !cursor.skip(':')) return 400;
+      if (name.empty() || !cursor.skip(':')) return false;
       const std::string_view value = cursor.take_text();
-      if (!cursor.skip(crlf)) return 400;
+      if (!cursor.skip(crlf)) return false;
       note(name, value, head);
     }
     head.field_lines = {start, cursor.place()};
     head.keeps_alive = !says_close && (head.version >= 11 || says_keep_alive);
-    return framings > 1 ? 400 : fault;
+    if (framings > 1) fault = 400;
+    return true;
   }
 
   [[gnu::always_inline]] void note(std::string_view name, std::string_view value,
@@ -105,38 +119,48 @@ struct Fields {
       head.host = trimmed(value);
       ++hosts;
     } else if (is("connection")) {
-      says_close |= has_token(value, "close");
-      says_keep_alive |= has_token(value, "keep-alive");
+      note_connection(trimmed(value));
     } else if (is("content-length")) {
       note_length(trimmed(value), head);
     } else if (is("transfer-encoding")) {
-      note_coding(trimmed(value), head);
+      note_codings(value, head);
     } else if (is("expect") && head.status == 0) {
-      head.expects_continue = head.version >= 11;
-      if (!equals_ignoring_case(trimmed(value), "100-continue")) fault = 417;
+      note_expectations(value, head);
     }
+  }
+
+  [[gnu::always_inline]] void note_connection(std::string_view value) noexcept {
+    const bool is_usual = value == "keep-alive";
+    says_keep_alive |= is_usual || has_token(value, "keep-alive");
+    says_close |= !is_usual && has_token(value, "close");
   }
 
   void note_length(std::string_view value, Head& head) noexcept {
     const auto length = netpark::detail::parse_integer<std::uint64_t>(value);
     if (!length) fault = 400;
-    head.body = {BodyShape::End::after_length, length.value_or(0)};
+    head.body = {.length = length.value_or(0)};
     ++framings;
   }
 
-  void note_coding(std::string_view value, Head& head) noexcept {
-    const bool ends_chunked =
-        equals_ignoring_case(trimmed(value.substr(value.rfind(',') + 1)), "chunked");
-    if (!ends_chunked || head.version < 11) {
-      fault = 400;
-    } else if (value.contains(',') && fault == 0) {
-      fault = has_token(value.substr(0, value.rfind(',')), "chunked") ? 400 : 501;
+  void note_codings(std::string_view value, Head& head) noexcept {
+    refuse(head.version < 11 ? 400 : judge_codings(value));
+    head.body = {.end = BodyShape::End::after_last_chunk};
+    ++framings;
+  }
+
+  void note_expectations(std::string_view value, Head& head) noexcept {
+    for (ListReader list(value); const auto expectation = list.next();) {
+      head.expects_continue = head.version >= 11;
+      if (!equals_ignoring_case(*expectation, "100-continue")) refuse(417);
     }
-    head.body = {BodyShape::End::after_last_chunk};
-    ++framings;
   }
 
-  int fault = 0;
+  /// A 400 stands, since the standard demands it where the others are a choice.
+  void refuse(int status) noexcept {
+    if (fault == 0 || status == 400) fault = status;
+  }
+
+  int fault = 0;  // The status that refuses them.
   int hosts = 0;
   int framings = 0;
   bool says_close = false;
@@ -161,12 +185,12 @@ int read_request(HeadCursor cursor, Head& head) noexcept {
   if (const int fault = settle_version(head.version); fault != 0) return fault;
 
   Fields fields;
-  if (const int fault = fields.read(cursor, head); fault != 0) return fault;
+  if (!fields.read(cursor, head)) return 400;
   const bool has_its_host = fields.hosts == 1 || (fields.hosts == 0 && head.version < 11);
-  return has_its_host && is_host(head.host) ? 0 : 400;
+  return has_its_host && (head.host.empty() || is_host_and_port(head.host)) ? fields.fault : 400;
 }
 
-int read_response(HeadCursor cursor, Head& head) noexcept {
+int read_response(HeadCursor cursor, Head& head, std::string_view method) noexcept {
   head.version = cursor.take_version();
   if (const int fault = settle_version(head.version); fault != 0) return fault;
   const std::string_view status = cursor.skip(' ') ? cursor.take(digit_characters) : "";
@@ -176,19 +200,25 @@ int read_response(HeadCursor cursor, Head& head) noexcept {
   if (!cursor.skip(crlf)) return 400;
 
   Fields fields;
-  if (const int fault = fields.read(cursor, head); fault != 0) return fault;
+  if (!fields.read(cursor, head)) return 400;
+  if (fields.fault != 0) {
+    // One that can have no body ends here, whatever its fields say (RFC 9112, section 6.3).
+    if (status_allows_body(head.status) && method != "HEAD") return fields.fault;
+    head.keeps_alive = false;
+  }
   if (!status_allows_body(head.status)) {
     head.body = {};
-  } else if (fields.framings == 0) {
-    head.body.end = BodyShape::End::at_close;
+  } else if (fields.framings == 0 || fields.fault != 0) {
+    head.body = {.end = BodyShape::End::at_close};
   }
+  head.body.may_fold_trailers = true;
   return 0;
 }
 
 template <auto read>
-std::expected<Head, int> parse_head(std::string_view text) noexcept {
+std::expected<Head, int> parse_head(std::string_view text, auto... context) noexcept {
   std::expected<Head, int> head;
-  int fault = text.ends_with(end_of_head) ? read(HeadCursor(text), *head) : 400;
+  int fault = text.ends_with(end_of_head) ? read(HeadCursor(text), *head, context...) : 400;
   if (fault == 0 && head->size_in(text) != text.size()) fault = 400;
   if (fault != 0) head = std::unexpected(fault);
   return head;
@@ -232,8 +262,15 @@ bool parse_first_request_head(std::string_view bytes, Head& head) noexcept {
   return bytes.ends_with(end_of_head) && read_request(HeadCursor(bytes), head) == 0;
 }
 
-std::expected<Head, int> parse_response_head(std::string_view text) noexcept {
-  return parse_head<read_response>(text);
+std::expected<Head, int> parse_response_head(std::string_view text,
+                                             std::string_view method) noexcept {
+  return parse_head<read_response>(text, method);
+}
+
+int status_for_oversized(std::string_view bytes, std::size_t limit) noexcept {
+  const std::string_view allowed = bytes.substr(0, limit);
+  if (allowed.contains('\n')) return 431;
+  return allowed.contains(' ') ? 414 : 501;
 }
 
 }  // namespace netpark::http

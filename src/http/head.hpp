@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <expected>
-#include <optional>
 #include <string_view>
 
 #include <netpark/io/framing.hpp>
@@ -33,6 +32,7 @@ struct BodyShape {
   enum class End : std::uint8_t { after_length, after_last_chunk, at_close };
 
   End end = End::after_length;
+  bool may_fold_trailers = false;  ///< A client has to take that, and a server need not.
   std::uint64_t length = 0;
 };
 
@@ -60,8 +60,12 @@ std::expected<Head, int> parse_request_head(std::string_view text) noexcept;
 /// Finds and parses in one pass, into a fresh `head`. It takes only a valid request at the very
 /// start of bytes that end as a head does; for all else it is false, and `HeadFraming` decides.
 bool parse_first_request_head(std::string_view bytes, Head& head) noexcept;
-/// Its `body` ignores that the response to a HEAD request has none.
-std::expected<Head, int> parse_response_head(std::string_view text) noexcept;
+/// `method` is the request's. For HEAD, its `body` is the one that a GET would have had.
+std::expected<Head, int> parse_response_head(std::string_view text,
+                                             std::string_view method) noexcept;
+
+/// The status for the start of a request that `HeadFraming` has found too large for `limit`.
+[[nodiscard]] int status_for_oversized(std::string_view bytes, std::size_t limit) noexcept;
 
 [[nodiscard]] constexpr bool status_allows_body(int status) noexcept {
   return status >= 200 && status != 204 && status != 304;

@@ -23,7 +23,8 @@ struct HeaderLines {
   static bool may_have_connection_fields(const Headers& headers) noexcept {
     return headers.has_connection_fields_;
   }
-  /// Removes the first three, which only the library may write.
+  /// Removes the first three, which only the library may write. Of `Connection`, the options stay
+  /// that name the caller's own fields, or a proxy would pass those on.
   static void remove_connection_fields(Headers& headers);
 };
 

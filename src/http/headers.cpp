@@ -99,6 +99,7 @@ void Headers::add(std::string_view name, std::string_view value) {
 }
 
 void Headers::set(std::string_view name, std::string_view value) {
+  if (!get(name)) return add(name, value);
   Headers changed(lines_without(*this, name));
   changed.has_connection_fields_ = has_connection_fields_;
   changed.add(name, value);
@@ -117,7 +118,13 @@ void HeaderLines::append(Headers& headers, std::string_view lines) {
 }
 
 void HeaderLines::remove_connection_fields(Headers& headers) {
+  std::string kept;
+  for (const std::string_view option : headers.items("Connection")) {
+    if (has_token("close, keep-alive, TE, Upgrade", option)) continue;
+    kept.append(kept.empty() ? "" : ", ").append(option);
+  }
   for (const std::string_view name : connection_fields) headers.remove(name);
+  if (!kept.empty()) headers.add("Connection", kept);
 }
 
 }  // namespace netpark::http

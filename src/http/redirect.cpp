@@ -35,7 +35,7 @@ bool is_for_any_origin(std::string_view name) noexcept {
 bool is_about_body(std::string_view name) noexcept {
   constexpr std::string_view prefix = "Content-";
   return equals_ignoring_case(name.substr(0, prefix.size()), prefix) ||
-         equals_ignoring_case(name, "Expect");
+         has_token("Digest, Expect, Last-Modified, Repr-Digest", name);
 }
 
 /// As in a browser.

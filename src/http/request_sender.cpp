@@ -36,11 +36,11 @@ Buffer encode_head(const Outgoing& request) {
 /// has answered may never read the rest.
 class Upload {
  public:
-  Upload(const Conn& conn, const RequestBody& body, const ClientOptions& options) noexcept
+  Upload(const Conn& conn, const Outgoing& request, const ClientOptions& options) noexcept
       : conn_(conn),
-        body_(body),
+        request_(request),
         options_(options),
-        writer_(conn, body.length(), true, options.body_timeout) {}
+        writer_(conn, request.body.length(), true, options.body_timeout) {}
 
   /// If it succeeds, `answer` says what the server did.
   Task<Result<void>> run(Bytes head) {
@@ -65,14 +65,14 @@ class Upload {
 
   Task<Result<void>> write(Bytes head) {
     Result<void> sent = conn_.try_write(head, SIZE_MAX);
-    if (BodySource* source = body_.source(); sent && source != nullptr) {
+    if (BodySource* source = request_.body.source(); sent && source != nullptr) {
       sent = co_await source->write_to(writer_);
       // The source's failure is its own, whatever it says, unless the writer has failed too.
       const Result<void> written = co_await writer_.write(Bytes());
       if (!sent && written) co_return sent;
       sent = written;
     } else if (sent) {
-      sent = co_await writer_.write(body_.bytes());
+      sent = co_await writer_.write(request_.body.bytes());
     }
     if (sent) sent = writer_.finish();
     if (sent) sent = co_await send(conn_, {}, options_.body_timeout);
@@ -81,7 +81,7 @@ class Upload {
   }
 
   Task<> listen(Group& group) {
-    answer_ = co_await read_response_head(conn_, options_.max_head);
+    answer_ = co_await read_response_head(conn_, options_.max_head, request_.method);
     if (!answer_ || !is_success(answer_->head.status)) {
       group.cancel();
       co_return;
@@ -94,7 +94,7 @@ class Upload {
   }
 
   const Conn& conn_;
-  const RequestBody& body_;
+  const Outgoing& request_;
   const ClientOptions& options_;
 
   // The sending task's.
@@ -122,10 +122,10 @@ Task<Result<Answer>> send_request(const Conn& conn, const Outgoing& request,
   const std::array<Bytes, 2> whole = {head, request.body.bytes()};
   if (request.body.source() == nullptr && try_send(conn, whole)) {
     conn.set_read_deadline(deadline_after(options.header_timeout));
-    HeadOutcome answer = co_await read_response_head(conn, options.max_head);
+    HeadOutcome answer = co_await read_response_head(conn, options.max_head, request.method);
     co_return conclude(conn, request.url.origin, std::move(answer), true);
   }
-  Upload upload(conn, request.body, options);
+  Upload upload(conn, request, options);
   if (Result<void> ran = co_await upload.run(head); !ran) {
     co_return std::unexpected(std::move(ran.error()));
   }

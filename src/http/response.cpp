@@ -4,6 +4,7 @@
 #include <string>
 
 #include "http/header_lines.hpp"
+#include "http/uri_syntax.hpp"
 
 namespace netpark::http {
 namespace {
@@ -52,7 +53,13 @@ Response Response::plain(int status) {
 }
 
 Response Response::redirect(std::string_view location, int status) {
-  return Response(status).with_header("Location", location);
+  // Control characters stay, for `Headers` to refuse.
+  static constexpr auto kept = CharacterSet::where([](std::size_t byte) {
+    const auto letter = static_cast<char>(byte);
+    return query_characters.contains(letter) || std::string_view("[]#").contains(letter) ||
+           !text_characters.contains(letter);
+  });
+  return Response(status).with_header("Location", escaped_outside(kept, location));
 }
 
 Response Response::with_header(std::string_view name, std::string_view value) && {

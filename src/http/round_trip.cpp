@@ -19,15 +19,6 @@ bool may_be_repeated(const Outgoing& request) noexcept {
   return request.body.source() == nullptr && std::ranges::count(idempotent, request.method) != 0;
 }
 
-/// The body, if all of it has been received already.
-std::optional<Buffer> take_if_arrived(const Conn& conn, const BodyShape& shape) {
-  if (shape.end != BodyShape::End::after_length || shape.length > largest_frame)
-    return std::nullopt;
-  if (shape.length == 0) return Buffer();
-  auto read = conn.read_exact(static_cast<std::size_t>(shape.length));
-  return read.try_now() ? std::optional(*read.await_resume()) : std::nullopt;
-}
-
 }  // namespace
 
 Task<Result<void>> RoundTrip::start(const Outgoing& request) {
@@ -52,12 +43,11 @@ void RoundTrip::begin_body(const Outgoing& request, Answer&& answer) {
   const BodyShape shape = request.method == "HEAD" ? BodyShape() : received_.head.body;
   is_reusable_ =
       received_.head.keeps_alive && !request.closes && shape.end != BodyShape::End::at_close;
+  reader_ = BodyReader(shape, unlimited, lease_.options().body_timeout);
   // So a small response costs no connection, even if nobody reads it.
-  if (std::optional<Buffer> body = take_if_arrived(lease_.conn(), shape)) {
+  if (std::optional<Buffer> body = reader_.take_if_arrived(lease_.conn())) {
     arrived_ = std::move(*body);
     release_connection();
-  } else {
-    reader_ = BodyReader(shape, unlimited, lease_.options().body_timeout);
   }
 }
 

@@ -156,7 +156,12 @@ struct Router::Table {
   const Handler& choose(Request& request) const { return chain ? *chain : route_to(request); }
 
   Node root;
-  Handler fallback = [this](Request& request) { return no_route(root, request.path()); };
+  std::set<std::string, std::less<>> known_methods = {"GET",    "HEAD",    "POST",  "PUT",
+                                                      "DELETE", "OPTIONS", "TRACE", "PATCH"};
+  Handler fallback = [this](Request& request) {
+    return known_methods.contains(request.method()) ? no_route(root, request.path())
+                                                    : Response::plain(501);
+  };
   std::vector<Middleware> middleware;
   std::optional<Handler> chain;  // The routes, inside all the middleware, if there is any.
 };
@@ -168,6 +173,7 @@ Router& Router::route(std::string_view method, std::string_view pattern, Handler
   Node* node = &table_->root;
   for (const std::string& text : segments) node = &node->child_for(classify(text));
   if (node->route_for(method) != nullptr) refuse(method, pattern, "has a handler already");
+  table_->known_methods.emplace(method);
   node->routes.push_back({std::string(method), std::move(segments), std::move(handler)});
   return *this;
 }

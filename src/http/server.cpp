@@ -28,22 +28,10 @@ Task<Result<Buffer>> read_slow_head(const Conn& conn, const ServerOptions& optio
   co_return head;
 }
 
-/// The status for a head that could not be read, or 0 if there is nobody to tell.
-Task<int> status_for(const Error& error, const Conn& conn, std::size_t max_head) {
-  if (error == Errc::invalid_frame) co_return 400;
-  if (error == Errc::unexpected_eof) {
-    // A line break too many after the last request is no new one.
-    const Result<Buffer> rest = co_await conn.read();
-    co_return rest && rest->view().find_first_not_of(crlf) != std::string_view::npos ? 400 : 0;
-  }
-  if (error == Errc::frame_too_large) {
-    const Result<Buffer> first_line = co_await conn.read_until("\n", max_head - 1);
-    co_return first_line ? 431 : 414;
-  }
-  // A browser opens connections ahead of need, and would take a 408 for its next answer.
-  const bool has_begun = error == Errc::timeout && check_cancellation() &&
-                         netpark::detail::stream_of(conn)->has_buffered_input();
-  co_return has_begun ? 408 : 0;
+Task<Next> refuse_unframed(Exchange& exchange, const Error& error) {
+  if (!netpark::detail::stream_of(exchange.conn())->has_buffered_input()) co_return Next::close;
+  const Result<Buffer> bytes = co_await exchange.conn().read();
+  co_return bytes ? exchange.refuse_unframed(error, bytes->view()) : Next::close;
 }
 
 Task<> end_connection(const Conn& conn, Next how, const ServerOptions& options) {
@@ -86,8 +74,7 @@ Task<> serve_connection(Conn conn, Serving& serving, const Site& site) {
   Next next = begin_work(serving) ? Next::request : Next::close;
   while (next == Next::request) {
     if (Exchange exchange(conn, serving, options); !head) {
-      const int status = co_await status_for(head.error(), conn, options.max_head);
-      next = status != 0 ? exchange.refuse(status) : Next::close;
+      next = co_await refuse_unframed(exchange, head.error());
     } else if (const std::optional<int> fault = accept_next(exchange, *head)) {
       auto answered = *fault == 0 ? exchange.answer(site.handler) : exchange.refuse(*fault);
       Task<Next>* rest = std::get_if<Task<Next>>(&answered);

@@ -57,9 +57,8 @@ inline constexpr auto visible_characters =
 inline constexpr auto text_characters =
     CharacterSet::where([](auto byte) { return (byte >= ' ' && byte != 0x7F) || byte == '\t'; });
 inline constexpr auto token_characters = CharacterSet::alphanumeric_and("!#$%&'*+-.^_`|~");
-inline constexpr auto host_characters = CharacterSet::alphanumeric_and(".:-_[]~%!$&'()*+,;=");
-/// Those that a path may have without an escape.
-inline constexpr auto path_characters = CharacterSet::alphanumeric_and("/-._~!$&'()*+,;=:@");
+inline constexpr auto blank_characters =
+    CharacterSet::where([](auto byte) { return byte == ' ' || byte == '\t'; });
 
 constexpr bool equals_ignoring_case(std::string_view left, std::string_view right) noexcept {
   return left.size() == right.size() && std::ranges::equal(left, right, {}, to_lower, to_lower);
@@ -67,11 +66,6 @@ constexpr bool equals_ignoring_case(std::string_view left, std::string_view righ
 
 constexpr bool is_token(std::string_view text) noexcept {
   return !text.empty() && token_characters.contains_all(text);
-}
-
-/// Whether it has only the characters of a host and a port.
-constexpr bool is_host(std::string_view text) noexcept {
-  return host_characters.contains_all(text);
 }
 
 /// A tab does not count.
@@ -84,6 +78,16 @@ constexpr bool has_control(std::string_view text) noexcept {
   while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
   while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
   return text;
+}
+
+/// Removes all that is `allowed` from the start of `text`, and returns it.
+constexpr std::string_view take_while(std::string_view& text,
+                                      const CharacterSet& allowed) noexcept {
+  std::size_t size = 0;
+  while (size < text.size() && allowed.contains(text[size])) ++size;
+  const std::string_view taken(text.data(), size);
+  text.remove_prefix(size);
+  return taken;
 }
 
 /// Removes the first item from a list, with its separator, and returns it.

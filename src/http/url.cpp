@@ -1,47 +1,59 @@
 #include <netpark/http/url.hpp>
 
-#include <charconv>
-#include <cstdint>
+#include <algorithm>
 
-#include "http/syntax.hpp"
+#include "http/uri_syntax.hpp"
 
 namespace netpark::http {
 namespace {
 
-/// The byte that `text` starts with an escape of.
-std::optional<char> escaped_byte(std::string_view text) noexcept {
-  std::uint8_t byte = 0;
-  if (text.size() < 3 || text.front() != '%') return std::nullopt;
-  const char* end = text.data() + 3;
-  if (std::from_chars(text.data() + 1, end, byte, 16).ptr != end) return std::nullopt;
-  return static_cast<char>(byte);
+/// Removes the first character of a form's `text`, which is not empty, and returns it decoded.
+char take_form_character(std::string_view& text) noexcept {
+  const char first = text.front();
+  const std::optional<char> byte = first == '%' ? escaped_byte(text) : std::nullopt;
+  text.remove_prefix(byte ? 3 : 1);
+  return byte.value_or(first == '+' ? ' ' : first);
 }
 
 std::string decode_form_text(std::string_view text) {
-  std::string decoded;
-  while (!text.empty()) {
-    const std::optional<char> byte = escaped_byte(text);
-    decoded += byte.value_or(text.front() == '+' ? ' ' : text.front());
-    text.remove_prefix(byte ? 3 : 1);
-  }
+  std::string decoded(text.size(), '\0');
+  auto end = decoded.begin();
+  while (!text.empty()) *end++ = take_form_character(text);
+  decoded.erase(end, decoded.end());
   return decoded;
 }
 
-void append_escape(std::string& text, char letter) {
-  constexpr std::string_view digits = "0123456789ABCDEF";
-  const auto byte = static_cast<std::uint8_t>(letter);
-  text += {'%', digits[byte / 16], digits[byte % 16]};
+bool decodes_to(std::string_view text, std::string_view expected) noexcept {
+  // An escape takes two bytes more than what it stands for, so most names fail by their size.
+  if (text.size() < expected.size() || (text.size() - expected.size()) % 2 != 0) return false;
+  for (const char letter : expected) {
+    if (text.empty() || take_form_character(text) != letter) return false;
+  }
+  return text.empty();
 }
 
 }  // namespace
 
 std::string percent_encode(std::string_view text) {
   std::string encoded;
-  for (const char letter : text) {
-    const bool is_plain = is_alphanumeric(letter) || std::string_view("-._~").contains(letter);
-    is_plain ? encoded.push_back(letter) : append_escape(encoded, letter);
+  for (;; text.remove_prefix(1)) {
+    encoded += take_while(text, unreserved_characters);
+    if (text.empty()) return encoded;
+    append_escape(encoded, text.front());
   }
-  return encoded;
+}
+
+std::optional<std::string> percent_decode(std::string_view text) {
+  std::string decoded;
+  for (;; text.remove_prefix(3)) {
+    const std::size_t plain = std::min(text.find('%'), text.size());
+    decoded += text.substr(0, plain);
+    text.remove_prefix(plain);
+    if (text.empty()) return decoded;
+    const std::optional<char> byte = escaped_byte(text);
+    if (!byte) return std::nullopt;
+    decoded += *byte;
+  }
 }
 
 std::optional<std::string> canonical_path(std::string_view path) {
@@ -57,23 +69,23 @@ std::optional<std::string> canonical_path(std::string_view path) {
   return canonical;
 }
 
-std::optional<std::string> percent_decode(std::string_view text) {
-  std::string decoded;
-  while (!text.empty()) {
-    const std::optional<char> byte = escaped_byte(text);
-    if (!byte && text.front() == '%') return std::nullopt;
-    decoded += byte.value_or(text.front());
-    text.remove_prefix(byte ? 3 : 1);
-  }
-  return decoded;
-}
-
 std::optional<std::string> form_value(std::string_view form, std::string_view name) {
   while (!form.empty()) {
     std::string_view pair = take_item(form, '&');
-    if (decode_form_text(take_item(pair, '=')) == name) return decode_form_text(pair);
+    if (!pair.empty() && decodes_to(take_item(pair, '='), name)) return decode_form_text(pair);
   }
   return std::nullopt;
+}
+
+std::vector<FormField> form_fields(std::string_view form) {
+  std::vector<FormField> fields;
+  while (!form.empty()) {
+    std::string_view pair = take_item(form, '&');
+    if (pair.empty()) continue;
+    const std::string_view name = take_item(pair, '=');
+    fields.push_back({decode_form_text(name), decode_form_text(pair)});
+  }
+  return fields;
 }
 
 }  // namespace netpark::http

@@ -26,7 +26,10 @@ void check_fields(const http::Head& head) {
       ++framings;
     }
   }
-  require(framings <= 1 && fields == std::ranges::count(head.field_lines, '\n'));
+  require(fields == std::ranges::count(head.field_lines, '\n'));
+  const bool is_last_and_bodiless =
+      head.status != 0 && !http::status_allows_body(head.status) && !head.keeps_alive;
+  require(framings <= 1 || is_last_and_bodiless);
   if (head.status != 0) return;
   const bool is_chunked = head.body.end == http::BodyShape::End::after_last_chunk;
   require(is_chunked == headers.get("Transfer-Encoding").has_value());
@@ -49,7 +52,7 @@ void check_head(std::string_view bytes) {
   if (!scan.is_frame) return;
   const std::string_view text = bytes.substr(scan.prefix, scan.payload);
   if (const auto head = http::parse_request_head(text)) check_fields(*head);
-  if (const auto head = http::parse_response_head(text)) check_fields(*head);
+  if (const auto head = http::parse_response_head(text, "GET")) check_fields(*head);
 }
 
 }  // namespace

@@ -1,7 +1,10 @@
 // What needs no socket: heads and bodies on a pipe with a virtual clock, headers, URLs and events.
 
+#include <sstream>
 #include <stdexcept>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include <gtest/gtest.h>
 
@@ -26,7 +29,7 @@ const std::string chunked = post_head + "Transfer-Encoding: chunked\r\n\r\n";
 const std::string clean_end = name_of(Errc::eof);
 const std::string invalid = name_of(Errc::invalid_frame);
 const std::string too_large = name_of(Errc::frame_too_large);
-constexpr http::BodyShape chunked_shape{http::BodyShape::End::after_last_chunk};
+constexpr http::BodyShape chunked_shape{.end = http::BodyShape::End::after_last_chunk};
 
 void expect_on_every_split(const std::string& bytes, const std::string& transcript,
                            std::size_t limit = 1000) {
@@ -37,7 +40,7 @@ void expect_on_every_split(const std::string& bytes, const std::string& transcri
 
 TEST(RequestParsing, FindsPipelinedRequests) {
   expect_on_every_split(post_head + "content-LENGTH:\t3 \r\n\r\nabc\r\nGET /a?b HTTP/1.0\r\n\r\n" +
-                            chunked + "2;x=\"a\\\"\"\r\nde\r\n00A ; y\r\n0\r\n\r\n56789\r\n" +
+                            chunked + "2;x=\"a\\\"\"\r\nde\r\n00A ; y = z;w\r\n0\r\n\r\n56789\r\n" +
                             "0\r\nSum: 1\r\n\r\nPURGE /z HTTP/1.1\r\nHost:\r\n\r\n",
                         "POST /[abc]GET /a?b[]POST /[de0\r\n\r\n56789]PURGE /z[]" + clean_end);
 }
@@ -63,6 +66,10 @@ TEST(RequestParsing, RefusesAmbiguousFraming) {
            "Transfer-Encoding: identity",
            "Transfer-Encoding: \vchunked",
            "Transfer-Encoding:",
+           "Transfer-Encoding: ,",
+           "Transfer-Encoding: chunked;a=b",
+           "Transfer-Encoding: a;b=\",chunked\"",
+           "Content-Length: x\r\nExpect: more",
            "A: b\rContent-Length: 1",
            "Host: twice",
            ": nameless",
@@ -76,6 +83,28 @@ TEST(RequestParsing, RefusesAmbiguousFraming) {
   expect_on_every_split(post_head + "\n", invalid);
 }
 
+TEST(RequestParsing, IgnoresEmptyItemsOfAList) {
+  for (const char* fields :
+       {"Transfer-Encoding: , chunked", "Transfer-Encoding: chunked,\r\nExpect:",
+        "Transfer-Encoding: chunked\r\nExpect: ,100-Continue, 100-continue"}) {
+    EXPECT_EQ(requests_in({post_head + fields + "\r\n\r\n1\r\na\r\n0\r\n\r\n"}),
+              "POST /[a]" + clean_end);
+  }
+}
+
+TEST(RequestParsing, TakesOnlyAHostAndAPortAsHost) {
+  const auto outcome = [](const std::string& host) {
+    return http::parse_request_head("GET / HTTP/1.1\r\nHost: " + host + "\r\n\r\n").has_value();
+  };
+  for (const char* host : {"", "a", "a:", "a.b-c:80", "%41b:1", "[::1]", "[::ffff:1.2.3.4]:80"}) {
+    EXPECT_TRUE(outcome(host)) << host;
+  }
+  for (const char* host : {"a:b:c", "a:1:2", "a:b", ":80", "a%4", "a@b", "a[", "::1", "[::1", "[]",
+                           "[a]", "[::1]80", "[fe80::1%251]", "a b"}) {
+    EXPECT_FALSE(outcome(host)) << host;
+  }
+}
+
 TEST(RequestParsing, SaysWhatElseIsWrongWithAHead) {
   expect_on_every_split("GET / HTTP/1.1\r\n\r\n", "400");
   expect_on_every_split("GET / HTTP/1.1\r\nHost: a/b\r\n\r\n", "400");
@@ -83,6 +112,7 @@ TEST(RequestParsing, SaysWhatElseIsWrongWithAHead) {
   expect_on_every_split("GET /\r\n\r\n", "400");
   expect_on_every_split("PRI * HTTP/2.0\r\n\r\n", "505");
   expect_on_every_split(post_head + "Transfer-Encoding: gzip, chunked\r\n\r\n", "501");
+  expect_on_every_split("GET / HTTP/1.1\r\nExpect: more\r\n\r\n", "400");
   expect_on_every_split(post_head + "Expect: more\r\n\r\n", "417");
   expect_on_every_split("\x16\x03\x01", invalid);
   expect_on_every_split("\r\n\r\n\r\n\r\n\r\nGET", invalid);
@@ -90,10 +120,27 @@ TEST(RequestParsing, SaysWhatElseIsWrongWithAHead) {
 }
 
 TEST(RequestParsing, RefusesMalformedChunks) {
-  for (const char* chunk :
-       {"1\na\r\n", "1\r\na\n", "1\r\nab\r\n", "\r\n", " 1\r\n", "1 \r\n", "+1\r\n", "0x1\r\n",
-        "g\r\n", "1;a\rb\r\n", "1;a\nb\r\n", "1;a=\"\r\na\r\n", "10000000000000001\r\n",
-        "0\r\nGET / HTTP/1.1\r\n", "0\r\n A: b\r\n"}) {
+  for (const char* chunk : {"1\na\r\n",
+                            "1\r\na\n",
+                            "1\r\nab\r\n",
+                            "\r\n",
+                            " 1\r\n",
+                            "1 \r\n",
+                            "+1\r\n",
+                            "0x1\r\n",
+                            "g\r\n",
+                            "1;a\rb\r\n",
+                            "1;a\nb\r\n",
+                            "1;a=\"\r\na\r\n",
+                            "10000000000000001\r\n",
+                            "0\r\nGET / HTTP/1.1\r\n",
+                            "0\r\n A: b\r\n",
+                            "0\r\nA: b\r\n c\r\n",
+                            "1;\r\na\r\n",
+                            "1;a b\r\na\r\n",
+                            "1;a=\r\na\r\n",
+                            "1;a=b \r\na\r\n",
+                            "1;a=\"b\"c\r\na\r\n"}) {
     expect_on_every_split(chunked + chunk + "0\r\n\r\n", "POST /[" + invalid);
   }
   expect_on_every_split(chunked + "1\r\na\r\n0\r\n", "POST /[" + name_of(Errc::unexpected_eof));
@@ -121,6 +168,22 @@ TEST(RequestParsing, ExtensionsAndTrailersAreBounded) {
   EXPECT_EQ(with("0\r\n", "A:" + filler + "\r\n", 64), "POST /[]" + clean_end);
   EXPECT_EQ(with("0\r\n", "A:" + filler + "\r\n", 65), "POST /[" + too_large);
   EXPECT_EQ(with("", "1;" + filler + "\r\na\r\n", 70), "POST /[" + too_large);
+}
+
+TEST(RequestParsing, SmallAndLargeChunksKeepTheirOrder) {
+  const std::string data = noise(30'000);
+  std::ostringstream bytes;
+  bytes << chunked << std::hex;
+  std::size_t done = 0;
+  for (const std::size_t size : {1U, 5000U, 2U, 4096U, 4097U, 9000U, 3U, 7801U}) {
+    bytes << size << "\r\n" << data.substr(std::exchange(done, done + size), size) << "\r\n";
+  }
+  const std::string whole = bytes.str() + "0\r\n\r\n";
+  for (const std::size_t piece : {997U, 12'000U, 100'000U}) {
+    EXPECT_TRUE(requests_in(split(whole, piece, piece), data.size()) ==
+                "POST /[" + data + ']' + clean_end)
+        << piece;
+  }
 }
 
 Task<> read_all_twice(bool second_is_whole) {
@@ -225,6 +288,11 @@ TEST(Response, ItsContentTypeCanBeCopiedAndChangedLikeAnyField) {
   EXPECT_EQ(lines_after([](http::Headers& fields) { fields.remove("A"); }), json);
 }
 
+TEST(Response, ARedirectNamesAValidUrl) {
+  EXPECT_EQ(http::Response::redirect("//[::1]/\\a b%20é?\"%#c").headers().get("Location"),
+            "//[::1]/%5Ca%20b%20%C3%A9?%22%25#c");
+}
+
 TEST(Response, RefusesAStatusThatIsNotFinal) {
   for (const int status : {-1, 0, 100, 199, 1000}) {
     EXPECT_THROW((void)http::Response(status), std::invalid_argument);
@@ -243,6 +311,9 @@ TEST(Url, EncodesAndDecodes) {
   EXPECT_EQ(http::form_value("ab=0&%61=x+y%26%zz&a=2", "a"), "x y&%zz");
   EXPECT_EQ(http::form_value("b&a", "a"), "");
   EXPECT_EQ(http::form_value("b=a", "a"), std::nullopt);
+  EXPECT_EQ(http::form_value("a+bcd=1&a+%62=2", "a b"), "2");
+  EXPECT_EQ(http::form_fields("a=1&&%61=x+y=&b"),
+            (std::vector<http::FormField>{{"a", "1"}, {"a", "x y="}, {"b", ""}}));
 }
 
 TEST(Router, RefusesMalformedAndRepeatedPatterns) {
@@ -266,6 +337,8 @@ TEST(Event, NoTextCanEndItOrAddAField) {
 TEST(Date, IsWrittenAsTheRfcHasIt) {
   EXPECT_EQ(http::format_date(std::chrono::sys_seconds(784'111'777s)),
             "Sun, 06 Nov 1994 08:49:37 GMT");
+  EXPECT_EQ(http::format_date(std::chrono::sys_seconds(977'702'400s)),
+            "Mon, 25 Dec 2000 00:00:00 GMT");
 }
 
 }  // namespace

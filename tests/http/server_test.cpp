@@ -194,9 +194,53 @@ TEST_F(HttpServer, RoutesByMethodAndTheMostSpecificPattern) {
   EXPECT_EQ(ask("GET /u").status(), 404);
   EXPECT_TRUE(ask("DELETE /u/me").has("Allow: GET, HEAD, PUT"));
   EXPECT_EQ(ask("OPTIONS *").status(), 204);
-  for (const char* line : {"GET /%zz", "GET *", "GET u", "CONNECT a:1", "GET http://a@b/"}) {
+}
+
+TEST_F(HttpServer, AMethodThatNoRouteKnowsIsNotImplemented) {
+  routes.route("PURGE", "/cache", saying("purged"));
+  serve();
+  const RawClient client = connect();
+  EXPECT_EQ(client.ask(raw_request("PURGE /echo")).status(), 405);
+  EXPECT_EQ(client.ask(raw_request("BREW /echo")).status(), 501);
+  EXPECT_EQ(client.ask(raw_request("BREW /")).body, "hello");
+}
+
+TEST_F(HttpServer, RefusesATargetThatIsNotForAnOriginServer) {
+  serve();
+  for (const char* line :
+       {"GET /%zz", "GET *", "OPTIONS *?a", "GET u", "GET /a#b", "GET /?a#b", "GET http://a@b/",
+        "GET http://:80/", "CONNECT /", "CONNECT a", "CONNECT a:"}) {
     expect_refusal(raw_request(line), 400);
   }
+  expect_refusal(raw_request("CONNECT a:1"), 501);
+  expect_refusal(raw_request("GET https://here/"), 421);
+}
+
+TEST_F(HttpServer, ARefusalOfHeadHasNoBody) {
+  options.max_head = 100;
+  serve();
+  for (const std::string& fields :
+       std::vector<std::string>{"A : b\r\n", "A: b\n", "A: " + std::string(100, 'b')}) {
+    const RawClient client = connect();
+    client.send(raw_request("HEAD /", fields));
+    EXPECT_GE(client.head().status(), 400);
+    EXPECT_EQ(client.rest(), "") << fields;
+  }
+}
+
+TEST_F(HttpServer, SwitchesOnlyToAProtocolThatWasOffered) {
+  start([](Request& request) {
+    Response response = Response::take_over(
+        101, [](const Conn& /*conn*/, Serving& /*serving*/) -> Task<> { co_return; });
+    if (request.path() == "/") response.headers().add("Upgrade", "chat");
+    return response;
+  });
+  const std::string offer = "Connection: upgrade\r\nUpgrade: other, CHAT\r\n";
+  EXPECT_EQ(connect().ask(raw_request("GET /", offer)).status(), 101);
+  EXPECT_EQ(connect().ask(raw_request("GET /unnamed", offer)).status(), 500);
+  EXPECT_EQ(connect().ask("GET / HTTP/1.0\r\n" + offer + "\r\n").status(), 426);
+  const RawReply unasked = connect().ask(hello);
+  EXPECT_TRUE(unasked.status() == 426 && unasked.has("Upgrade: chat"));
 }
 
 TEST_F(HttpServer, MiddlewareRunsFromTheOutsideInAndSeesThePathThatIsRouted) {
@@ -321,6 +365,8 @@ TEST_F(HttpServer, LimitsTheHead) {
   EXPECT_EQ(connect().ask(padded(room)).status(), 200);
   expect_refusal(padded(room + 1), 431);
   expect_refusal(raw_request("GET /" + std::string(options.max_head, 'a')), 414);
+  expect_refusal("\r\n" + raw_request("GET /" + std::string(options.max_head, 'a')), 414);
+  expect_refusal(raw_request(std::string(options.max_head, 'A') + " /"), 501);
 }
 
 TEST_F(HttpServer, LimitsTheBodyAndAClientThatIsStillSendingHearsWhy) {
@@ -505,7 +551,7 @@ TEST_F(HttpServer, SpeaksTls) {
   const RawClient plain{&runtime, must(runtime.await(dial(listener.address())))};
   const RawClient client = connect();
   EXPECT_TRUE(client.ask(post("/echo", large)).body == large);
-  EXPECT_EQ(client.ask(hello).body, "hello");
+  EXPECT_EQ(client.ask(raw_request("GET https://localhost/")).body, "hello");
   expect_refusal(raw_request("GET /", "Host: twice\r\n") + large, 400);
   waiting_client().conn.abort();
   EXPECT_TRUE(comes(cancelled));

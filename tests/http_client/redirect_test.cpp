@@ -28,6 +28,15 @@ TEST_F(Redirect, OneWithinTheOriginKeepsTheConnectionAndTheCredentials) {
   EXPECT_EQ(must(wait(call)).url(), server.url("/c?d"));
 }
 
+TEST_F(Redirect, OneWithABodyInChunksKeepsTheConnection) {
+  auto call = start_get();
+  const Peer peer = server.accept();
+  peer.answer(
+      "HTTP/1.1 302 \r\nLocation: /a\r\nTransfer-Encoding: chunked\r\n\r\n1\r\nx\r\n0\r\n\r\n");
+  peer.answer(hello);
+  EXPECT_EQ(text_of(call), "200 hello");
+}
+
 TEST_F(Redirect, TheStatusDecidesWhetherTheBodyGoesAlong) {
   const Peer peer = warm_up(server);
   for (const auto& [method, status, keeps] : {std::tuple("POST", 301, false),
@@ -39,13 +48,14 @@ TEST_F(Redirect, TheStatusDecidesWhetherTheBodyGoesAlong) {
     SCOPED_TRACE(status);
     auto call = start({.method = method,
                        .url = server.url(),
-                       .headers = {{"Content-Type", "a/b"}},
+                       .headers = {{"Content-Type", "a/b"}, {"Digest", "c"}},
                        .body = "body"});
     peer.answer(redirect(status, "/next"));
     EXPECT_EQ(peer.read(4), "body");
     const std::string head = peer.answer(hello);
     EXPECT_THAT(head, StartsWith(std::string(keeps ? method : "GET") + " /next "));
     EXPECT_EQ(head.contains("Content-"), keeps);
+    EXPECT_EQ(head.contains("Digest"), keeps);
     EXPECT_EQ(peer.read(keeps ? 4 : 0), keeps ? "body" : "");
     EXPECT_EQ(text_of(call), "200 hello");
   }

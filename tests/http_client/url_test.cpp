@@ -28,6 +28,8 @@ TEST(Url, IsMadeCanonical) {
            {"HTTPS://Example.COM:443/A?b=C#d", "https://example.com/A?b=C"},
            {"http://a:443?q", "http://a:443/?q"},
            {"http://a:/x", "http://a/x"},
+           {R"(http://a/"<>{}|\^`[]%z?[%]/?)",
+            "http://a/%22%3C%3E%7B%7D%7C%5C%5E%60%5B%5D%25z?%5B%25%5D/?"},
            {"http://a#@b", "http://a/"},
            {"http://[::1]/", "http://[::1]/"},
            {"http://[::FFFF:1.2.3.4]:8080", "http://[::ffff:1.2.3.4]:8080/"},

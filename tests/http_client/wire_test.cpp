@@ -57,28 +57,30 @@ TEST_F(Wire, AGetIsMinimal) {
 TEST_F(Wire, TheCallerNamesTheHostButNeverTheFraming) {
   auto call = start({.method = "POST",
                      .url = server.url(),
-                     .headers = {{"host", "other"},
-                                 {"User-Agent", "me"},
+                     .headers = {{"User-Agent", "me"},
+                                 {"host", "other"},
                                  {"Content-Length", "1"},
                                  {"Transfer-Encoding", "chunked"},
                                  {"Connection", "close"}},
                      .body = "four"});
   const Peer peer = server.accept();
   EXPECT_EQ(peer.answer(hello),
-            "POST / HTTP/1.1\r\nhost: other\r\nUser-Agent: me\r\nConnection: close\r\n"
+            "POST / HTTP/1.1\r\nHost: other\r\nUser-Agent: me\r\nConnection: close\r\n"
             "Content-Length: 4\r\n\r\n");
   EXPECT_EQ(text_of(call), "200 hello");
   EXPECT_EQ(peer.await_end(), 4U);
 }
 
 TEST_F(Wire, FieldsForOneHopAreConnectionOptions) {
-  auto call = start({.url = server.url(), .headers = {{"te", "trailers"}, {"Upgrade", "x"}}});
+  auto call =
+      start({.url = server.url(),
+             .headers = {{"te", "trailers"}, {"Upgrade", "x"}, {"Connection", "upgrade, X-Hop"}}});
   EXPECT_THAT(server.accept().answer(hello),
-              HasSubstr("\r\nConnection: TE\r\nConnection: Upgrade\r\n"));
+              HasSubstr("\r\nConnection: X-Hop\r\nConnection: TE\r\nConnection: Upgrade\r\n"));
   EXPECT_EQ(text_of(call), "200 hello");
 }
 
-TEST_F(Wire, NothingThatIsGivenCanSplitARequest) {
+TEST_F(Wire, NothingThatIsGivenCanMakeARequestInvalid) {
   const auto refuses = [this](ClientErrc cause, http::ClientRequest request) {
     return failed_with(cause, wait(client.send(std::move(request))));
   };
@@ -90,6 +92,12 @@ TEST_F(Wire, NothingThatIsGivenCanSplitARequest) {
       refuses(ClientErrc::invalid_header, {.url = server.url(), .headers = {{"Host", "a b"}}}));
   EXPECT_TRUE(refuses(ClientErrc::invalid_header,
                       {.url = server.url(), .headers = {{"Host", "a"}, {"Host", "b"}}}));
+  EXPECT_TRUE(
+      refuses(ClientErrc::invalid_method, {.method = "TRACE", .url = server.url(), .body = "a"}));
+  EXPECT_TRUE(
+      refuses(ClientErrc::invalid_header, {.method = "OPTIONS", .url = server.url(), .body = "a"}));
+  EXPECT_TRUE(
+      refuses(ClientErrc::invalid_header, {.url = server.url(), .headers = {{"TE", "gzip"}}}));
   EXPECT_THROW((void)client.post(server.url(), "a\r\nX: y", ""), std::invalid_argument);
   EXPECT_FALSE(server.has_caller());
 }
@@ -150,6 +158,36 @@ TEST_F(Wire, AFoldedLineIsJoinedWithSpaces) {
   http::ClientResponse response = must(wait(call));
   EXPECT_EQ(response.headers().get("A"), "b   c  \tB: d");
   EXPECT_EQ(text_of(wait(response.read_body())), "hi");
+}
+
+TEST_F(Wire, ATrailerMayBeFoldedToo) {
+  EXPECT_EQ(must(outcome_of(std::string(chunked) + "1\r\nx\r\n0\r\nA: b\r\n\tc\r\n\r\n")), "200 x");
+  EXPECT_TRUE(
+      failed_with(Errc::invalid_frame, outcome_of(std::string(chunked) + "0\r\n c\r\n\r\n")));
+}
+
+TEST_F(Wire, OneThatCanHaveNoBodyEndsWithItsHeadWhateverThatSays) {
+  const std::string fields = "\r\nContent-Length: 1\r\nTransfer-Encoding: gzip\r\n\r\n";
+  EXPECT_EQ(must(outcome_of("HTTP/1.1 304 " + fields)), "304 ");
+  auto call = start({.method = "HEAD", .url = server.url()});
+  const Peer peer = server.accept();
+  peer.answer("HTTP/1.1 200 " + fields);
+  EXPECT_EQ(text_of(call), "200 ");
+  EXPECT_EQ(client.idle_count(), 0U);
+}
+
+TEST_F(Wire, AnExpectationGoesOnlyWithABodyAndNotAgainAfterA417) {
+  const Peer peer = warm_up(server);
+  const http::Headers expects = {{"Expect", "100-continue"}};
+  const std::string_view failed = "HTTP/1.1 417 \r\nContent-Length: 0\r\n\r\n";
+  auto empty = start({.method = "POST", .url = server.url(), .headers = expects});
+  EXPECT_THAT(peer.answer(hello), Not(HasSubstr("Expect")));
+  EXPECT_EQ(text_of(empty), "200 hello");
+
+  auto call = start({.method = "POST", .url = server.url(), .headers = expects, .body = "four"});
+  EXPECT_THAT(peer.answer(failed), HasSubstr("Expect"));
+  EXPECT_THAT(peer.answer(failed), Not(HasSubstr("Expect")));
+  EXPECT_EQ(text_of(call), "417 ");
 }
 
 TEST_F(Wire, InterimResponsesAreSkippedUpToALimit) {

@@ -197,6 +197,7 @@ TEST_F(Conditions, NotModifiedHasTheTagAndNoContent) {
   EXPECT_EQ(answer.status, 304);
   EXPECT_EQ(answer.header("ETag"), tag);
   EXPECT_EQ(answer.header("Content-Type") + answer.header("Content-Length") + answer.body, "");
+  EXPECT_EQ(answer.header("Last-Modified"), "");
   EXPECT_EQ(ask("HEAD", "/static/digits.txt", "If-None-Match: " + tag).status, 304);
 }
 

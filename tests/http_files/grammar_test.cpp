@@ -88,7 +88,8 @@ TEST(Date, HasThreeForms) {
 
 TEST(Date, AShortYearIsAtMostFiftyYearsAhead) {
   EXPECT_TRUE(parse_date("Wednesday, 01-Jan-76 00:00:00 GMT", now) == sys_days(2076y / 1 / 1));
-  EXPECT_TRUE(parse_date("Saturday, 01-Jan-77 00:00:00 GMT", now) == sys_days(1977y / 1 / 1));
+  EXPECT_TRUE(parse_date("Monday, 01-Jun-76 00:00:00 GMT", now) == sys_days(2076y / 6 / 1));
+  EXPECT_TRUE(parse_date("Tuesday, 01-Jun-76 00:00:01 GMT", now) == sys_days(1976y / 6 / 1) + 1s);
 }
 
 TEST(Date, AnythingElseIsRefused) {

@@ -17,9 +17,11 @@ enum class ClientErrc : std::uint8_t {
   invalid_url = 1,
   unsupported_scheme,
   credentials_in_url,  ///< `user:password@`. Give an `Authorization` header instead.
-  invalid_method,      ///< It is no token, or it is CONNECT.
-  invalid_header,      ///< A bad or second `Host`, or one that only the library may write.
-  invalid_protocols,   ///< A subprotocol is no token, or is there twice.
+  invalid_method,      ///< It is no token, or CONNECT, or TRACE with a body.
+  /// A bad or second `Host`, a `TE` other than `trailers`, no `Content-Type` for the body of an
+  /// OPTIONS, or a header that only the library may write.
+  invalid_header,
+  invalid_protocols,  ///< A subprotocol is no token, or is there twice.
 
   // Of the server's answer.
   no_response,         ///< The connection ended before the first byte of one.

@@ -51,8 +51,8 @@ struct ClientRequest {
   std::string method = "GET";
   /// `http://` or `https://`. Pass what comes from elsewhere through `percent_encode`.
   std::string url;
-  /// The client adds `Host` and `User-Agent` unless they are here. It writes `Content-Length`,
-  /// `Transfer-Encoding` and `Connection` itself; `Connection: close` makes it close.
+  /// The client adds `Host` and `User-Agent` unless they are here. It writes `Content-Length` and
+  /// `Transfer-Encoding` itself. `Connection: close` makes it close.
   Headers headers;
   RequestBody body;
   /// In the place of `ClientOptions::timeout`.

@@ -64,8 +64,8 @@ class BodySource : public netpark::detail::pool::Allocated {
   virtual Task<Result<void>> write_to(BodyWriter& body) = 0;
 };
 
-/// What a handler answers. The server adds `Date`, and writes `Content-Length`, `Transfer-Encoding`
-/// and `Connection` itself; `Connection: close` makes it close.
+/// What a handler answers. The server adds `Date`, and writes `Content-Length` and
+/// `Transfer-Encoding` itself. `Connection: close` makes it close.
 class [[nodiscard]] Response {
  public:
   /// With no body. Throws `std::invalid_argument` unless `status` is 101, or from 200 to 999.
@@ -77,7 +77,7 @@ class [[nodiscard]] Response {
   static Response json(Content body, int status = 200);
   /// The status's own phrase as text: `Not Found`.
   static Response plain(int status);
-  /// Throws `std::invalid_argument` for a line break in `location`.
+  /// Escapes what a URL may not hold. Throws `std::invalid_argument` for a line break.
   static Response redirect(std::string_view location, int status = 303);
 
   /// A body that `produce` writes, after the handler has returned; it may still use the request.
@@ -94,7 +94,8 @@ class [[nodiscard]] Response {
   /// After the head, `start(conn, serving)` gives the task that has the connection from then on.
   /// `start` and the request are gone before that task runs, and no HTTP timeout applies to it.
   /// It is cancelled as soon as the server stops, unless it calls `serving.claim_grace()`. If the
-  /// request has a body that is unread, the answer is 400 instead.
+  /// request has a body that is unread, the answer is 400 instead. A 101 needs an `Upgrade`
+  /// header, and becomes 426 unless the client has offered that protocol in HTTP/1.1.
   template <std::invocable<const Conn&, Serving&> Start>
   static Response take_over(int status, Start start) {
     struct Starter final : Successor {

@@ -17,7 +17,8 @@ using Middleware = std::function<Task<Response>(Request& request, const Handler&
 /// A pattern is a path whose segments may be `{name}`, which matches any one that is not empty, or,
 /// at its end, `{name...}`, which matches all the rest. Where several match, text beats `{name}`,
 /// which beats `{name...}`, from the left. A GET route also answers HEAD. With no route for the
-/// path the answer is 404, and with none for the method, 405.
+/// path the answer is 404, and with none for the method, 405. A method that is neither a standard
+/// one nor that of any route gets 501.
 class Router {
  public:
   Router();

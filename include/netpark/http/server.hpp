@@ -24,9 +24,9 @@ struct ServerOptions {
 
   /// For a whole head, from its first byte, or from the start of the connection.
   Clock::duration header_timeout = std::chrono::seconds(10);
-  /// How long a body may stop coming, and how long a client may stop taking a response.
+  /// How long a body may stop coming.
   Clock::duration body_timeout = std::chrono::seconds(30);
-  /// For a client that takes none of a response.
+  /// How long a client may stop taking a response.
   Clock::duration write_timeout = std::chrono::seconds(60);
   /// Between two requests.
   Clock::duration idle_timeout = std::chrono::seconds(75);

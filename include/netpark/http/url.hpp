@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace netpark::http {
 
@@ -19,5 +20,15 @@ namespace netpark::http {
 /// The first value for `name` in a query or a form, `a=1&b=x+y`, decoded. As in a browser, a `%`
 /// that is no escape stands for itself.
 [[nodiscard]] std::optional<std::string> form_value(std::string_view form, std::string_view name);
+
+struct FormField {
+  std::string name;
+  std::string value;
+
+  friend bool operator==(const FormField&, const FormField&) = default;
+};
+
+/// All of them, in order, decoded in the same way: for names that repeat, or are many.
+[[nodiscard]] std::vector<FormField> form_fields(std::string_view form);
 
 }  // namespace netpark::http
