@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "tls/certificate.hpp"
+#include "tls/system_roots.hpp"
 
 namespace netpark::tls::detail {
 
@@ -22,13 +23,13 @@ Result<void> ClientSettings::load(const Options& options) {
   if (!options.roots.empty()) {
     if (const auto roots = trust(options.roots); !roots) return std::unexpected(roots.error());
   } else if (!options.insecure_skip_verify) {
-    require(SSL_CTX_set_default_verify_paths(context()) == 1);
+    SSL_CTX_set_cert_store(context(), system_roots().release());
   }
   SSL_CTX_set_verify(context(), options.insecure_skip_verify ? SSL_VERIFY_NONE : SSL_VERIFY_PEER,
                      nullptr);
 
   if (options.session_cache_size != 0) {
-    SSL_CTX_set_app_data(context(), this);
+    require(SSL_CTX_set_app_data(context(), this) == 1);
     SSL_CTX_set_session_cache_mode(context(), SSL_SESS_CACHE_CLIENT | SSL_SESS_CACHE_NO_INTERNAL);
     SSL_CTX_sess_set_new_cb(context(), keep_session);
   }
@@ -38,7 +39,7 @@ Result<void> ClientSettings::load(const Options& options) {
 Owned<SSL> ClientSettings::start(const ServerName& name, std::string& session_key) const {
   Owned<SSL> ssl = own(SSL_new(context()));
   SSL_set_connect_state(ssl.get());
-  SSL_set_app_data(ssl.get(), &session_key);
+  require(SSL_set_app_data(ssl.get(), &session_key) == 1);
   if (identity_) require(identity_->give_to(*ssl));
 
   X509_VERIFY_PARAM* checks = SSL_get0_param(ssl.get());

@@ -10,6 +10,7 @@
 #include "base/immortal.hpp"
 #include "tls/client_settings.hpp"
 #include "tls/server_settings.hpp"
+#include "tls/system_roots.hpp"
 
 namespace netpark::tls {
 namespace detail {
@@ -99,7 +100,10 @@ Result<ClientContext> ClientContext::create(Options options) {
   return context;
 }
 
-Result<void> ClientContext::reload() const { return or_default(settings_).load(); }
+Result<void> ClientContext::reload() const {
+  detail::forget_system_roots();
+  return or_default(settings_).load();
+}
 
 Result<std::shared_ptr<const ServerSettings>> detail::ContextAccess::settings_of(
     const ServerContext& context) {

@@ -25,6 +25,8 @@ class Engine : public netpark::detail::pool::Allocated {
 
   /// The most plaintext that a record holds.
   static constexpr std::size_t largest_record = std::size_t{1} << 14;
+  /// AES-GCM is safe for about 2^24.5 records under one key.
+  static constexpr std::uint64_t most_records_per_key = std::uint64_t{1} << 24;
 
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;

@@ -29,6 +29,7 @@ struct Free {
   void operator()(SSL_CTX* context) const noexcept { SSL_CTX_free(context); }
   void operator()(SSL_SESSION* session) const noexcept { SSL_SESSION_free(session); }
   void operator()(X509* certificate) const noexcept { X509_free(certificate); }
+  void operator()(X509_STORE* store) const noexcept { X509_STORE_free(store); }
 };
 
 template <class T>

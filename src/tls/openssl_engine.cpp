@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <new>
 #include <span>
+#include <string_view>
 
 #include "tls/certificate.hpp"
 #include "tls/client_settings.hpp"
@@ -36,10 +37,12 @@ OpenSslEngine::OpenSslEngine(const std::shared_ptr<const ServerSettings>& settin
 }
 
 OpenSslEngine::OpenSslEngine(const std::shared_ptr<const ClientSettings>& settings,
-                             const ServerName& name, std::uint16_t port)
+                             const ServerName& name, std::uint16_t port,
+                             std::uint64_t records_per_key)
     : settings_(settings),
       session_key_(name.text + ':' + std::to_string(port)),
-      ssl_(settings->start(name, session_key_)) {
+      ssl_(settings->start(name, session_key_)),
+      records_per_key_(records_per_key) {
   connect_bio();
 }
 
@@ -89,12 +92,21 @@ int OpenSslEngine::on_write(BIO* bio, const char* bytes, std::size_t size,
 Engine::Progress OpenSslEngine::setback(int result) noexcept {
   switch (SSL_get_error(ssl_.get(), result)) {
     case SSL_ERROR_WANT_READ:
+      free_idle_buffers();
       return Progress::needs_input;
     case SSL_ERROR_ZERO_RETURN:
       return end();
     default:
       return fail(take_failure(*ssl_));
   }
+}
+
+/// OpenSSL frees each after its own use, but a ticket makes it allocate one for writing too.
+void OpenSslEngine::free_idle_buffers() noexcept {
+  // Before 3.0.14, it did not always notice that a record was half read.
+  const bool is_between_records =
+      SSL_has_pending(ssl_.get()) == 0 && std::string_view(SSL_rstate_string(ssl_.get())) == "RH";
+  if (is_between_records) SSL_free_buffers(ssl_.get());
 }
 
 Engine::Progress OpenSslEngine::handshake() noexcept {
@@ -141,6 +153,7 @@ Engine::Progress OpenSslEngine::decrypt(MutableBytes into, std::size_t& count) n
     room = room.subspan(size);
     swallowed_ = room.empty() ? static_cast<std::size_t>(SSL_pending(ssl_.get())) : 0;
     progress = outlook();
+    if (progress == Progress::needs_input) free_idle_buffers();
   }
   return progress;
 }
@@ -162,8 +175,16 @@ Engine::Progress OpenSslEngine::peek() noexcept {
   return result == 1 ? Progress::made : setback(result);
 }
 
+/// OpenSSL sends the update before the next data. TLS 1.2 has none.
+void OpenSslEngine::replace_worn_key() noexcept {
+  if (records_under_key_ < records_per_key_ || SSL_version(ssl_.get()) != TLS1_3_VERSION) return;
+  if (SSL_key_update(ssl_.get(), SSL_KEY_UPDATE_NOT_REQUESTED) == 1) records_under_key_ = 0;
+}
+
 Engine::Progress OpenSslEngine::encrypt(Bytes plaintext) noexcept {
   if (failure()) return Progress::failed;
+  replace_worn_key();
+  records_under_key_ += (plaintext.size() + largest_record - 1) / largest_record;
   forget_failures();
   std::size_t size = 0;
   const int result = SSL_write_ex(ssl_.get(), plaintext.data(), plaintext.size(), &size);

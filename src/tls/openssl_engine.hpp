@@ -21,7 +21,7 @@ class OpenSslEngine final : public Engine {
  public:
   explicit OpenSslEngine(const std::shared_ptr<const ServerSettings>& settings);
   OpenSslEngine(const std::shared_ptr<const ClientSettings>& settings, const ServerName& name,
-                std::uint16_t port);
+                std::uint16_t port, std::uint64_t records_per_key = most_records_per_key);
 
   /// Its output must be taken after each call.
   Progress handshake() noexcept;
@@ -40,6 +40,8 @@ class OpenSslEngine final : public Engine {
  private:
   void connect_bio();
   Progress setback(int result) noexcept;
+  void free_idle_buffers() noexcept;
+  void replace_worn_key() noexcept;
   [[nodiscard]] Progress outlook() const noexcept;
   [[nodiscard]] bool has_said_goodbye() const noexcept;
 
@@ -52,6 +54,8 @@ class OpenSslEngine final : public Engine {
   Owned<SSL> ssl_;
   std::size_t swallowed_ = 0;  // At least as many bytes as OpenSSL has taken and not given back.
   std::uint64_t ticket_records_ = 0;
+  const std::uint64_t records_per_key_ = most_records_per_key;
+  std::uint64_t records_under_key_ = 0;
 };
 
 }  // namespace netpark::tls::detail

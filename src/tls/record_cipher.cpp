@@ -67,6 +67,12 @@ void RecordCipher::update() {
   sequence_ = 0;
 }
 
+void RecordCipher::forget_keys() noexcept {
+  context_.reset();
+  base_nonce_ = {};
+  secret_ = {};
+}
+
 void RecordCipher::begin_record(const std::byte* header) {
   std::array nonce = base_nonce_;
   std::uint64_t number = sequence_++;

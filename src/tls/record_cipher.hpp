@@ -43,6 +43,8 @@ class RecordCipher {
   [[nodiscard]] bool open(std::span<const std::byte> record, std::byte* inner);
   /// Moves on to the next secret.
   void update();
+  /// It is then of no more use.
+  void forget_keys() noexcept;
 
   [[nodiscard]] std::uint64_t records() const noexcept { return sequence_; }
 

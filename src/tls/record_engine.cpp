@@ -44,6 +44,10 @@ void RecordEngine::guarded(Work work) noexcept {
     output_ = {};  // Its last record may not be encrypted.
     fail(std::make_error_code(std::errc::not_enough_memory));
   }
+  if (failure()) {  // Section 6 demands it.
+    opener_.forget_keys();
+    sealer_.forget_keys();
+  }
 }
 
 void RecordEngine::discard_input() noexcept {
@@ -120,11 +124,15 @@ void RecordEngine::open(View record) {
     type = static_cast<ContentType>(content.back());
   }
 
-  if (type == ContentType::handshake && !content.empty()) return on_key_update(content);
-  if (type == ContentType::data && key_update_bytes_ == 0) {
+  // Only data may be empty, and nothing may come inside a key update.
+  const bool is_between_messages = key_update_bytes_ == 0;
+  if (type == ContentType::data && is_between_messages) {
     return BufferTail::extend(plaintext_, content.size());
   }
-  if (type == ContentType::alert && key_update_bytes_ == 0) return on_alert(content);
+  if (type == ContentType::handshake && !content.empty()) return on_key_update(content);
+  if (type == ContentType::alert && !content.empty() && is_between_messages) {
+    return on_alert(content);
+  }
   refuse(SSL_AD_UNEXPECTED_MESSAGE, SSL_R_UNEXPECTED_RECORD);
 }
 

@@ -18,9 +18,6 @@ namespace netpark::tls::detail {
 
 class RecordEngine final : public Engine {
  public:
-  /// AES-GCM is safe for about 2^24.5 records under one key.
-  static constexpr std::uint64_t most_records_per_key = std::uint64_t{1} << 24;
-
   RecordEngine(RecordCipher opener, RecordCipher sealer, Info info) noexcept;
 
   void discard_input() noexcept override;

@@ -95,7 +95,7 @@ Result<void> ServerSettings::ask_for_client_certificates(const Options& options)
 Owned<SSL> ServerSettings::start(TrafficSecrets& secrets) const {
   Owned<SSL> ssl = own(SSL_new(context()));
   SSL_set_accept_state(ssl.get());
-  SSL_set_app_data(ssl.get(), &secrets);
+  require(SSL_set_app_data(ssl.get(), &secrets) == 1);
   return ssl;
 }
 

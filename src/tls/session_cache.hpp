@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <list>
 #include <mutex>
@@ -16,17 +17,23 @@ namespace netpark::tls::detail {
 /// Sessions go in and out as copies, since OpenSSL changes those that a connection uses.
 class SessionCache {
  public:
+  using WallClock = std::chrono::system_clock;
+
+  /// Whatever a server says of its ticket: RFC 8446, section 4.6.1.
+  static constexpr std::chrono::days longest_life{7};
+
   explicit SessionCache(std::size_t capacity) noexcept : capacity_(capacity) {}
 
   void store(const std::string& server, const SSL_SESSION& session);
   /// Null if there is none.
-  Owned<SSL_SESSION> find(const std::string& server);
+  Owned<SSL_SESSION> find(const std::string& server, WallClock::time_point now = WallClock::now());
   void forget(const std::string& server) noexcept;
 
  private:
   struct Entry {
     std::string server;
     Owned<SSL_SESSION> session;
+    WallClock::time_point expiry;
   };
 
   void forget_locked(std::string_view server) noexcept;

@@ -30,8 +30,10 @@ std::unexpected<Error> refuse(Errc cause) {
 Settings::Settings(const SSL_METHOD* method, Clock::duration handshake_timeout)
     : context_(own(SSL_CTX_new(method))), handshake_timeout_(handshake_timeout) {
   SSL_CTX_set_options(context(), SSL_OP_NO_RENEGOTIATION | SSL_OP_NO_COMPRESSION);
-  // Without the second, each handshake would search the roots for issuers to add to our chain.
-  SSL_CTX_set_mode(context(), SSL_MODE_RELEASE_BUFFERS | SSL_MODE_NO_AUTO_CHAIN);
+  // A write that has to wait for input gathers its bytes anew.
+  SSL_CTX_set_mode(context(), SSL_MODE_RELEASE_BUFFERS | SSL_MODE_ACCEPT_MOVING_WRITE_BUFFER);
+  // Otherwise each handshake would search the roots for issuers to add to our chain.
+  SSL_CTX_set_mode(context(), SSL_MODE_NO_AUTO_CHAIN);
   SSL_CTX_set_security_level(context(), std::max(SSL_CTX_get_security_level(context()), 2));
   require(SSL_CTX_set_ciphersuites(context(), ciphers_1_3) == 1);
   require(SSL_CTX_set_cipher_list(context(), ciphers_1_2) == 1);

@@ -125,7 +125,8 @@ TEST(RecordEngine, OnlyDataAlertsAndKeyUpdatesMayCome) {
   EXPECT_EQ(Ends().refusal_of("\x14\3\3\0\1\1"s), SSL_AD_UNEXPECTED_MESSAGE);
   EXPECT_EQ(refusal_of(ContentType{20}, "\1"), SSL_AD_UNEXPECTED_MESSAGE);
   EXPECT_EQ(refusal_of(ContentType::padding, "\0\0"s), SSL_AD_UNEXPECTED_MESSAGE);
-  EXPECT_EQ(refusal_of(ContentType::alert, ""), SSL_AD_DECODE_ERROR);
+  EXPECT_EQ(refusal_of(ContentType::alert, ""), SSL_AD_UNEXPECTED_MESSAGE);
+  EXPECT_EQ(refusal_of(ContentType::alert, "\1"), SSL_AD_DECODE_ERROR);
   EXPECT_EQ(refusal_of(ContentType::alert, "\1\0\0"s), SSL_AD_DECODE_ERROR);
   EXPECT_EQ(refusal_of(ContentType::handshake, ""), SSL_AD_UNEXPECTED_MESSAGE);
   EXPECT_EQ(refusal_of(ContentType::handshake, "\1\0\0\1\0"s), SSL_AD_UNEXPECTED_MESSAGE);
