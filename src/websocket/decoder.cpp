@@ -3,13 +3,26 @@
 #include <algorithm>
 #include <utility>
 
-#include "io/message.hpp"
+#include "base/buffer_tail.hpp"
 #include "websocket/deflate.hpp"
+#include "websocket/mask.hpp"
 #include "websocket/utf8.hpp"
 
 namespace netpark::ws {
 
+using netpark::detail::BufferTail;
 using Scan = Framing::Scan;
+
+/// Memory follows what has come, not what was announced. It takes longer strides where the end is
+/// known, since the last of them then wastes nothing.
+void Decoder::Partial::make_room(std::size_t count) {
+  if (BufferTail::room(bytes) >= count) return;
+  constexpr std::size_t least_room = 240;
+  const std::size_t needed = bytes.size() + count;
+  BufferTail::move_to_block_of(bytes, frame.is_final
+                                          ? std::min<std::uint64_t>(8 * needed, needed + frame_left)
+                                          : std::clamp(2 * needed, least_room, largest_frame));
+}
 
 Scan Decoder::scan(std::string_view bytes, Piece& piece) noexcept {
   if (partial_ && partial_->frame_left != 0) [[unlikely]] {
@@ -57,10 +70,10 @@ bool Decoder::gather(Piece& piece, Buffer& bytes) {
   message.frame = piece;
   message.frame.mask = turned(piece.mask, bytes.size());
 
-  const bool is_ascii = apply_mask(bytes, piece.mask);
   const bool was_checked = message.checked == message.bytes.size();
-  const Bytes added = bytes;
-  netpark::detail::Message({&added, 1}).append_to(message.bytes);
+  message.make_room(bytes.size());
+  const bool is_ascii = copy_with_mask(message.bytes.end(), bytes, piece.mask);
+  BufferTail::extend(message.bytes, bytes.size());
   const bool is_plain_text = message.opcode == Opcode::text && !message.is_compressed;
   if (!is_plain_text || (is_ascii && was_checked)) {
     message.checked = message.bytes.size();
@@ -81,7 +94,7 @@ bool Decoder::gather(Piece& piece, Buffer& bytes) {
 
 std::expected<void, CloseCode> Decoder::finish(const Piece& message, Buffer& bytes) const {
   // One that was gathered has been unmasked, and checked.
-  bool is_checked = !message.is_whole || apply_mask(bytes, message.mask);
+  bool is_checked = !message.is_whole || (limits_.expects_masks && apply_mask(bytes, message.mask));
   if (message.is_compressed) [[unlikely]] {
     std::expected<Buffer, Errc> inflated = decompress(bytes, limits_.max_message);
     if (!inflated) {

@@ -63,6 +63,8 @@ class Decoder {
 
  private:
   struct Partial : netpark::detail::pool::Allocated {
+    void make_room(std::size_t count);
+
     Buffer bytes;
     std::size_t checked = 0;       // So many are whole characters.
     std::uint64_t frame_left = 0;  // What has yet to come of the current frame.

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <array>
 #include <new>
+#include <span>
+#include <string_view>
 
 #include "base/buffer_tail.hpp"
 
@@ -17,6 +19,28 @@ using netpark::detail::BufferTail;
 /// What every flushed message ends with, and so is sent without.
 constexpr std::string_view flush_marker("\x00\x00\xFF\xFF", 4);
 constexpr std::size_t smallest_worth_compressing = 128;
+
+/// Whether samples from all over it have as many different bytes as random ones would. That is so
+/// for what is compressed or encrypted already, on which zlib is at its slowest and saves nothing.
+bool looks_random(Bytes message) noexcept {
+  constexpr std::size_t sample_size = 256;
+  constexpr std::size_t most_samples = 16;
+  // Random samples have 162, with a deviation of 5. Text has under 100, and a counter has 256.
+  constexpr std::size_t fewest_values = 143;
+  constexpr std::size_t most_values = 181;
+
+  const std::size_t samples = std::min(message.size() / sample_size, most_samples);
+  for (std::size_t sample = 0; sample < samples; ++sample) {
+    const std::size_t middle = message.size() / samples / 2 * (2 * sample + 1);
+    std::array<bool, 256> is_present{};
+    for (const std::byte byte : std::span(message.data() + middle - sample_size / 2, sample_size)) {
+      is_present[std::to_integer<std::size_t>(byte)] = true;
+    }
+    const auto values = static_cast<std::size_t>(std::ranges::count(is_present, true));
+    if (values < fewest_values || values > most_values) return false;
+  }
+  return samples != 0;
+}
 
 void set_input(z_stream& stream, Bytes bytes) noexcept {
   stream.next_in = reinterpret_cast<const Bytef*>(bytes.data());
@@ -98,7 +122,8 @@ std::expected<bool, Errc> inflate_onto(Buffer& message, z_stream& stream, Bytes 
 }  // namespace
 
 std::optional<Buffer> compress(Bytes message, std::uint8_t window_bits) {
-  if (message.size() < smallest_worth_compressing || window_bits < smallest_window_bits) {
+  if (message.size() < smallest_worth_compressing || window_bits < smallest_window_bits ||
+      looks_random(message)) {
     return std::nullopt;
   }
   z_stream& stream = streams.fresh_deflater(window_bits);

@@ -14,7 +14,8 @@
 #include "http/patience.hpp"
 #include "http/syntax.hpp"
 #include "websocket/crypto.hpp"
-#include "websocket/deflate.hpp"
+#include "websocket/deflate_offers.hpp"
+#include "websocket/fields.hpp"
 #include "websocket/session.hpp"
 
 namespace netpark::ws {
@@ -26,10 +27,6 @@ using http::Headers;
 
 constexpr const char* handshake_with = "WebSocket handshake with";
 
-constexpr std::string_view key_field = "Sec-WebSocket-Key";
-constexpr std::string_view version_field = "Sec-WebSocket-Version";
-constexpr std::string_view protocol_field = "Sec-WebSocket-Protocol";
-constexpr std::string_view extensions_field = "Sec-WebSocket-Extensions";
 constexpr std::array<std::string_view, 8> reserved_fields = {
     "Upgrade", "Connection",  "Content-Length", "Transfer-Encoding",
     key_field, version_field, protocol_field,   extensions_field};
@@ -50,8 +47,10 @@ std::expected<Headers, std::error_code> make_offer(const DialOptions& options,
     }
     protocols += protocols.empty() ? name : ", " + name;
   }
-  Headers offer = {
-      {"Upgrade", "websocket"}, {"Connection", "Upgrade"}, {key_field, key}, {version_field, "13"}};
+  Headers offer = {{"Upgrade", "websocket"},
+                   {"Connection", "Upgrade"},
+                   {key_field, key},
+                   {version_field, spoken_version}};
   if (!protocols.empty()) offer.add(protocol_field, protocols);
   if (options.socket.compression) offer.add(extensions_field, deflate_offer);
   return offer;
@@ -76,13 +75,14 @@ std::expected<detail::Agreement, std::error_code> judge(const http::ReceivedHead
   if (head.version < 11 ||
       !http::equals_ignoring_case(combined(headers, "Upgrade").value_or(""), "websocket") ||
       !headers.lists("Connection", "upgrade") ||
-      combined(headers, "Sec-WebSocket-Accept") != accept_for(key)) {
+      combined(headers, accept_field) != accept_for(key)) {
     return fault(ClientErrc::invalid_upgrade);
   }
 
   detail::Agreement agreement{.options = options.socket};
-  if (const std::optional<std::string> extension = combined(headers, extensions_field)) {
-    const std::optional<std::uint8_t> window_bits = read_deflate_answer(*extension);
+  if (headers.get(extensions_field)) {
+    const std::optional extensions = extensions_in(headers);
+    const auto window_bits = extensions ? read_deflate_answer(*extensions) : std::nullopt;
     if (!options.socket.compression || !window_bits) return fault(ClientErrc::unexpected_extension);
     agreement.window_bits = *window_bits;
   }
@@ -127,7 +127,10 @@ Task<Result<WebSocket>> dial_in_time(std::expected<http::Url, std::error_code> u
 }  // namespace
 
 Task<Result<WebSocket>> dial(std::string_view url, const DialOptions& options) {
-  return dial_in_time(http::Url::parse(url, http::Url::Family::websocket), options);
+  // RFC 6455, section 3, has no fragments. Dropping one would cut a query that meant `%23`.
+  return dial_in_time(url.contains('#') ? fault(ClientErrc::invalid_url)
+                                        : http::Url::parse(url, http::Url::Family::websocket),
+                      options);
 }
 
 }  // namespace netpark::ws

@@ -1,12 +1,13 @@
 #include "websocket/frame.hpp"
 
 #include <algorithm>
-#include <utility>
+#include <array>
 
 #include <netpark/websocket/websocket.hpp>
 
 #include "io/message.hpp"
 #include "websocket/crypto.hpp"
+#include "websocket/mask.hpp"
 #include "websocket/utf8.hpp"
 
 namespace netpark::ws {
@@ -31,13 +32,6 @@ class PlainFrames final : public Framing {
 constexpr PlainFrames text_frames(Opcode::text);
 constexpr PlainFrames binary_frames(Opcode::binary);
 
-#ifdef __x86_64__
-[[gnu::target("avx2")]] bool apply_mask_with_avx2(MutableBytes bytes, Mask mask) noexcept {
-  using WideVector [[gnu::vector_size(32)]] = std::uint32_t;
-  return copy_with_mask<WideVector>(bytes.data(), bytes.data(), bytes.size(), mask);
-}
-#endif
-
 }  // namespace
 
 const Framing& plain_frames(Type type) noexcept {
@@ -46,26 +40,16 @@ const Framing& plain_frames(Type type) noexcept {
 
 Buffer encode_frame(Opcode opcode, Bytes payload, bool is_masked, bool is_compressed) {
   Framing::Envelope header = header_for(opcode, payload.size(), is_compressed);
-  const Mask mask = is_masked ? random_mask() : Mask();
-  if (is_masked) header.prefix[1] |= 0x80;
-  const std::array<Bytes, 3> pieces = {std::span(header.prefix).first(header.prefix_size),
-                                       is_masked ? Bytes(mask) : Bytes(), payload};
-  Buffer frame = netpark::detail::Message(pieces).copy();
-  if (is_masked) apply_mask(std::span(frame).last(payload.size()), mask);
+  if (!is_masked)
+    return netpark::detail::Message(netpark::detail::pieces_of(header, payload)).copy();
+
+  header.prefix[1] |= 0x80;
+  const Mask mask = random_mask();
+  Buffer frame(header.prefix_size + mask.size() + payload.size());
+  auto* place = reinterpret_cast<std::uint8_t*>(frame.data());
+  std::ranges::copy(mask, std::copy_n(header.prefix.data(), header.prefix_size, place));
+  copy_with_mask(frame.end() - payload.size(), payload, mask);
   return frame;
-}
-
-bool apply_mask(MutableBytes bytes, Mask mask) noexcept {
-#ifdef __x86_64__
-  if (bytes.size() > largest_short_payload && __builtin_cpu_supports("avx2"))
-    return apply_mask_with_avx2(bytes, mask);
-#endif
-  return copy_with_mask(bytes.data(), bytes.data(), bytes.size(), mask);
-}
-
-Mask turned(Mask mask, std::uint64_t count) noexcept {
-  std::ranges::rotate(mask, mask.begin() + static_cast<std::ptrdiff_t>(count % mask.size()));
-  return mask;
 }
 
 bool may_be_sent(std::uint16_t close_code) noexcept {

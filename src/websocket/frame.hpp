@@ -2,12 +2,9 @@
 
 // The frames of RFC 6455, section 5. None of it needs a socket.
 
-#include <array>
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
-#include <span>
 #include <string_view>
 #include <utility>
 
@@ -102,46 +99,6 @@ const Framing& plain_frames(Type type) noexcept;
 
 /// A whole frame. A client's gets a fresh mask.
 Buffer encode_frame(Opcode opcode, Bytes payload, bool is_masked, bool is_compressed = false);
-
-/// Masks whole words from `done` on, and adds their bits to `seen`.
-template <class Word>
-[[gnu::always_inline]] inline void mask_words(std::byte* to, const std::byte* from,
-                                              std::size_t& done, std::size_t size, const Word& key,
-                                              Word& seen) noexcept {
-  for (; size - done >= sizeof(Word); done += sizeof(Word)) {
-    Word word;
-    std::memcpy(&word, from + done, sizeof(word));
-    word ^= key;
-    seen |= word;
-    std::memcpy(to + done, &word, sizeof(word));
-  }
-}
-
-/// Every target has registers of this size.
-using NarrowVector [[gnu::vector_size(16)]] = std::uint32_t;
-
-/// Masks or unmasks. True if the result is all ASCII, which spares text a second pass.
-template <class Vector = NarrowVector>
-[[gnu::always_inline]] inline bool copy_with_mask(std::byte* to, const void* source,
-                                                  std::size_t size, Mask mask) noexcept {
-  const auto* from = static_cast<const std::byte*>(source);
-  const auto key = std::bit_cast<std::uint32_t>(mask);
-  std::size_t done = 0;
-  Vector lanes{};
-  mask_words(to, from, done, size, Vector{} + key, lanes);
-  std::uint32_t seen = 0;
-  for (std::size_t lane = 0; lane < sizeof(Vector) / sizeof(key); ++lane) seen |= lanes[lane];
-  if (done != size) mask_words(to, from, done, size, key, seen);
-  for (; done != size; ++done) {
-    to[done] = from[done] ^ std::byte{mask[done % mask.size()]};
-    seen |= std::to_integer<std::uint32_t>(to[done]);
-  }
-  return (seen & 0x8080'8080U) == 0;
-}
-/// The same, in place.
-bool apply_mask(MutableBytes bytes, Mask mask) noexcept;
-/// The mask for the bytes that follow `count` others.
-Mask turned(Mask mask, std::uint64_t count) noexcept;
 
 [[nodiscard]] bool may_be_sent(std::uint16_t close_code) noexcept;
 /// The payload of a close frame. A reason is cut to fit, and left out if it is not UTF-8.

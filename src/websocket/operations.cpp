@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "http/patience.hpp"
+#include "websocket/mask.hpp"
 #include "websocket/session.hpp"
-#include "websocket/utf8.hpp"
 
 namespace netpark::ws {
 namespace {
@@ -63,7 +63,8 @@ bool ReadOperation::try_now() noexcept {
   std::byte* place = inbox.try_small_copy(length, short_header_size + length, buffer);
   if (place == nullptr) return false;
   inbox.consume(short_header_size + length);
-  const bool is_ascii = copy_with_mask(place, bytes.data() + short_header_size, length, mask);
+  const bool is_ascii =
+      copy_with_mask_inline(place, bytes.data() + short_header_size, length, mask);
   piece_ = {.opcode = opcode, .is_whole = true, .is_ready = is_ascii || opcode == Opcode::binary};
   return true;
 }

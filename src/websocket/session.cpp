@@ -7,7 +7,7 @@
 
 #include "http/patience.hpp"
 #include "websocket/deflate.hpp"
-#include "websocket/utf8.hpp"
+#include "websocket/mask.hpp"
 
 namespace netpark::ws {
 namespace {
@@ -101,6 +101,7 @@ void Session::take(Stream& stream, Piece& piece, Buffer& bytes) noexcept {
       }
       return;
     }
+    control_frames_.fetch_add(1, std::memory_order_relaxed);
     apply_mask(bytes, piece.mask);
     if (piece.opcode == Opcode::close) take_close(bytes.view());
     if (piece.opcode == Opcode::ping) answer_ping(stream, std::move(bytes));

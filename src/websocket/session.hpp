@@ -26,11 +26,17 @@ class Session final : public netpark::detail::Annex {
   /// Takes a connection whose handshake is over. If that is closed, so is the result.
   static WebSocket open(const Conn& conn, Role role, const detail::Agreement& agreement);
   static Session& of(Stream& stream) noexcept { return static_cast<Session&>(stream.annex()); }
+  /// Null for an empty handle.
+  static Session* of(const Conn& conn) noexcept {
+    Stream* stream = netpark::detail::stream_of(conn);
+    return stream != nullptr ? &of(*stream) : nullptr;
+  }
 
   Session(Role role, const detail::Agreement& agreement);
 
   [[nodiscard]] bool is_client() const noexcept { return role_ == Role::client; }
   [[nodiscard]] bool is_compressed() const noexcept { return window_bits_ != 0; }
+  [[nodiscard]] std::uint8_t window_bits() const noexcept { return window_bits_; }
   [[nodiscard]] std::string protocol();
   [[nodiscard]] Clock::duration write_timeout() const noexcept { return write_timeout_; }
 
@@ -59,6 +65,9 @@ class Session final : public netpark::detail::Annex {
     return decoder_.is_short_message(bytes) && accepts_message();
   }
   [[nodiscard]] bool is_gathering() const noexcept { return decoder_.is_gathering(); }
+  [[nodiscard]] std::uint32_t control_frames() const noexcept {
+    return control_frames_.load(std::memory_order_relaxed);
+  }
   /// Deals with a piece. Only for a ping does it use `stream`.
   void take(Stream& stream, Piece& piece, Buffer& bytes) noexcept;
   /// False if it is no message, or not a valid one; reading has then ended.
@@ -109,13 +118,14 @@ class Session final : public netpark::detail::Annex {
   const Milliseconds ping_interval_;
   const Milliseconds write_timeout_;
   std::uint32_t progress_at_check_ = 0;
+  std::atomic<std::uint32_t> control_frames_{0};
   std::uint16_t close_code_ = 0;
   const Role role_;
   const std::uint8_t window_bits_;
   std::atomic<Errc> ending_{};
   std::atomic<bool> has_heard_{false};  // Since the last check.
   bool has_pinged_ = false;
-  netpark::detail::SpinLock lock_;  // Guards all that changes, but the decoder and `has_heard_`.
+  netpark::detail::SpinLock lock_;  // Guards all that a read does not change as it takes a frame.
 };
 
 }  // namespace netpark::ws

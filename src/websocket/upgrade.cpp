@@ -8,7 +8,8 @@
 #include "http/patience.hpp"
 #include "http/syntax.hpp"
 #include "websocket/crypto.hpp"
-#include "websocket/deflate.hpp"
+#include "websocket/deflate_offers.hpp"
+#include "websocket/fields.hpp"
 #include "websocket/session.hpp"
 
 namespace netpark::ws::detail {
@@ -44,15 +45,10 @@ bool may_connect(const http::Request& request, const UpgradeOptions& options) {
   });
 }
 
-/// Unlike other tokens, subprotocols are compared with their case.
-bool offers(const http::Headers& headers, std::string_view protocol) {
-  for (const http::Header& header : headers) {
-    if (!equals_ignoring_case(header.name, "Sec-WebSocket-Protocol")) continue;
-    for (std::string_view list = header.value; !list.empty();) {
-      if (http::trimmed(http::take_item(list, ',')) == protocol) return true;
-    }
-  }
-  return false;
+/// Empty unless there is exactly one.
+std::string_view sole_value(const http::Headers& headers, std::string_view name) {
+  const std::vector values = headers.items(name);
+  return values.size() == 1 ? values.front() : std::string_view();
 }
 
 std::unexpected<Response> refusal(int status, std::string_view why) {
@@ -60,7 +56,7 @@ std::unexpected<Response> refusal(int status, std::string_view why) {
   if (status == 405) response.headers().add("Allow", "GET");
   if (status == 426) {
     response.headers().add("Upgrade", "websocket");
-    response.headers().add("Sec-WebSocket-Version", "13");
+    response.headers().add(version_field, spoken_version);
   }
   return std::unexpected(std::move(response));
 }
@@ -76,26 +72,31 @@ std::expected<Acceptance, Response> negotiate(const http::Request& request,
     return refusal(
         426, "This is a WebSocket. A proxy must pass on Upgrade and Connection, in HTTP/1.1.\n");
   }
-  if (headers.get("Sec-WebSocket-Version") != "13") {
+  if (sole_value(headers, version_field) != spoken_version) {
     return refusal(426, "Only WebSocket version 13 is spoken.\n");
   }
-  const std::string_view key = headers.get("Sec-WebSocket-Key").value_or("");
+  const std::string_view key = sole_value(headers, key_field);
   if (!is_key(key)) return refusal(400, "Sec-WebSocket-Key is missing or malformed.\n");
+  const std::vector protocols = headers.items(protocol_field);
+  if (!std::ranges::all_of(protocols, http::is_token)) {
+    return refusal(400, "Sec-WebSocket-Protocol is malformed.\n");
+  }
+  const std::optional extensions = extensions_in(headers);
+  if (!extensions) return refusal(400, "Sec-WebSocket-Extensions is malformed.\n");
   if (!may_connect(request, options)) return refusal(403, "This Origin is not allowed.\n");
 
-  Acceptance accepted{
-      .agreement = {.options = options.socket},
-      .headers = {{"Upgrade", "websocket"}, {"Sec-WebSocket-Accept", accept_for(key)}}};
-  const auto protocol = std::ranges::find_if(
-      options.protocols, [&headers](const std::string& name) { return offers(headers, name); });
+  Acceptance accepted{.agreement = {.options = options.socket},
+                      .headers = {{"Upgrade", "websocket"}, {accept_field, accept_for(key)}}};
+  // Unlike other tokens, these are compared with their case.
+  const auto protocol = std::ranges::find_first_of(options.protocols, protocols);
   if (protocol != options.protocols.end()) {
     accepted.agreement.protocol = *protocol;
-    accepted.headers.add("Sec-WebSocket-Protocol", *protocol);
+    accepted.headers.add(protocol_field, *protocol);
   }
   if (const auto deflate =
-          options.socket.compression ? answer_deflate_offers(headers) : std::nullopt) {
+          options.socket.compression ? answer_deflate_offers(*extensions) : std::nullopt) {
     accepted.agreement.window_bits = deflate->window_bits;
-    accepted.headers.add("Sec-WebSocket-Extensions", deflate->extension);
+    accepted.headers.add(extensions_field, deflate->extension);
   }
   return accepted;
 }
@@ -107,8 +108,7 @@ WebSocket open_as_server(const Conn& conn, const Agreement& agreement) {
 Task<> end_session(WebSocket socket, std::exception_ptr thrown) {
   // A close would give the last messages only a few seconds, however steadily the peer takes them.
   if (const Conn& conn = socket.conn(); conn.queued_bytes() != 0) {
-    const Session& session = Session::of(*netpark::detail::stream_of(conn));
-    const Result<void> flushed = co_await http::send(conn, {}, session.write_timeout());
+    const Result<void> flushed = co_await http::send(conn, {}, Session::of(conn)->write_timeout());
     if (!flushed && flushed.error() == Errc::timeout && check_cancellation()) conn.abort();
   }
   if (!check_cancellation()) {

@@ -6,18 +6,11 @@
 #include <netpark/runtime/cancellation.hpp>
 
 #include "websocket/session.hpp"
-#include "websocket/utf8.hpp"
 
 namespace netpark::ws {
 namespace {
 
 using netpark::detail::stream_of;
-
-/// Null for an empty handle.
-Session* session_of(const Conn& conn) noexcept {
-  Stream* stream = stream_of(conn);
-  return stream != nullptr ? &Session::of(*stream) : nullptr;
-}
 
 Task<Result<void>> shake_hands_goodbye(const WebSocket& socket) {
   Result<Message> message = co_await socket.read();
@@ -32,7 +25,7 @@ Task<Result<void>> shake_hands_goodbye(const WebSocket& socket) {
 Task<Result<void>> close_within(WebSocket socket, std::uint16_t code, std::string reason,
                                 Deadline limit) {
   const Conn& conn = socket.conn();
-  if (Session* session = session_of(conn)) session->send_close(*stream_of(conn), code, reason);
+  if (Session* session = Session::of(conn)) session->send_close(*stream_of(conn), code, reason);
   conn.set_deadline({});
   Result<void> closed = co_await with_deadline(limit, shake_hands_goodbye(socket));
   conn.close();
@@ -45,7 +38,7 @@ Result<void> WebSocket::try_write(Type type, Bytes bytes, std::size_t limit) con
   if (type == Type::text && !is_utf8(bytes.view())) {
     return std::unexpected(Error(Errc::invalid_frame, "write", conn_.remote_address()));
   }
-  const Session* session = session_of(conn_);
+  const Session* session = Session::of(conn_);
   if (session != nullptr && bytes.size() <= largest_frame) {
     if (const auto frame = session->encode_unless_plain(type, bytes)) {
       return conn_.try_write(*frame, limit);
@@ -64,22 +57,27 @@ Task<Result<void>> WebSocket::close(std::uint16_t code, std::string_view reason,
 }
 
 std::optional<CloseStatus> WebSocket::close_status() const {
-  Session* session = session_of(conn_);
+  Session* session = Session::of(conn_);
   return session != nullptr ? session->close_status() : std::nullopt;
 }
 
 bool WebSocket::has_buffered_input() const noexcept {
-  const Session* session = session_of(conn_);
+  const Session* session = Session::of(conn_);
   return session != nullptr && (session->is_gathering() || stream_of(conn_)->has_buffered_input());
 }
 
+std::uint32_t WebSocket::control_frames_received() const noexcept {
+  const Session* session = Session::of(conn_);
+  return session != nullptr ? session->control_frames() : 0;
+}
+
 std::string WebSocket::protocol() const {
-  Session* session = session_of(conn_);
+  Session* session = Session::of(conn_);
   return session != nullptr ? session->protocol() : "";
 }
 
 bool WebSocket::is_compressed() const noexcept {
-  const Session* session = session_of(conn_);
+  const Session* session = Session::of(conn_);
   return session != nullptr && session->is_compressed();
 }
 

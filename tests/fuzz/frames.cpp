@@ -5,7 +5,6 @@
 #include "fuzz/target.hpp"
 #include "websocket/deflate.hpp"
 #include "websocket/raw_frames.hpp"
-#include "websocket/utf8.hpp"
 
 namespace netpark::fuzz {
 namespace {

@@ -8,6 +8,7 @@
 
 #include <netpark/base/buffer_pool.hpp>
 #include <netpark/websocket/broadcast.hpp>
+#include <netpark/websocket/dial.hpp>
 #include <netpark/websocket/upgrade.hpp>
 
 #include "http/raw_client.hpp"
@@ -94,6 +95,29 @@ TEST_F(WebSocketServer, RefusesWhatIsNoHandshake) {
   const RawReply old =
       connect().ask(raw_request("GET /", asks + key + "Sec-WebSocket-Version: 8\r\n"));
   EXPECT_TRUE(old.has("Sec-WebSocket-Version: 13") && old.has("Connection: Upgrade"));
+}
+
+TEST_F(WebSocketServer, RefusesFieldsThatBreakTheGrammar) {
+  start(ws::handler(echo_messages));
+  EXPECT_EQ(status_of(handshake(key)), 400);
+  EXPECT_EQ(status_of(handshake(version)), 426);
+  EXPECT_EQ(status_of(handshake("Sec-WebSocket-Protocol: one, and two\r\n")), 400);
+  const auto status_for = [this](const std::string& extensions) {
+    return status_of(handshake("Sec-WebSocket-Extensions: " + extensions + "\r\n"));
+  };
+  for (const char* good : {"", "a,,b", R"(a; b; c = d; e="\f")"}) {
+    EXPECT_EQ(status_for(good), 101) << good;
+  }
+  for (const char* bad : {"a b", ";a", "a;", "a;;b", "a; b=", "a; =b", "a; b=c=d", R"(a; b="")",
+                          R"(a; b="c)", R"(a; b="c\")", R"(a; b=", permessage-deflate, ")"}) {
+    EXPECT_EQ(status_for(bad), 400) << bad;
+  }
+}
+
+TEST(WebSocketUrl, HasNoFragment) {
+  const Listener listener = must(listen("127.0.0.1:0"));
+  const auto socket = run(ws::dial("ws://" + listener.address().to_string() + "/?room=#1"));
+  EXPECT_EQ(cause_of(socket), http::ClientErrc::invalid_url);
 }
 
 TEST_F(WebSocketServer, RefusesAForeignOriginUnlessItIsAllowed) {

@@ -1,5 +1,6 @@
 // A WebSocket on a pipe, with a virtual clock.
 
+#include <array>
 #include <random>
 #include <stdexcept>
 #include <string>
@@ -12,6 +13,7 @@
 
 #include "support/io_harness.hpp"
 #include "websocket/deflate.hpp"
+#include "websocket/deflate_offers.hpp"
 #include "websocket/raw_frames.hpp"
 
 namespace netpark::test {
@@ -168,17 +170,32 @@ TEST(WebSocketCompression, LimitsTheInflatedSize) {
 
 TEST(WebSocketCompression, TakesTheFirstOfferThatItCan) {
   const auto window_for = [](const std::string& offers) {
-    const auto answer = ws::answer_deflate_offers({{"Sec-WebSocket-Extensions", offers}});
+    const http::Headers request = {{ws::extensions_field, offers}};
+    const auto answer = ws::answer_deflate_offers(ws::extensions_in(request).value());
     return answer ? int{answer->window_bits} : 0;
   };
   const std::string name = "permessage-deflate";
   EXPECT_EQ(window_for(name + "; client_max_window_bits"), 15);
   EXPECT_EQ(window_for("other, " + name + "; x, " + name + ";server_max_window_bits=\"10\""), 10);
+  EXPECT_EQ(window_for(name + R"( ; server_max_window_bits = "1\2")"), 12);
   for (const char* bad :
        {"; server_max_window_bits", "; server_max_window_bits=8", "; server_max_window_bits=16",
         "; client_max_window_bits=09", "; server_no_context_takeover=1",
         "; client_no_context_takeover; client_no_context_takeover"}) {
     EXPECT_EQ(window_for(name + bad), 0) << bad;
+  }
+}
+
+TEST(WebSocketCompression, GivesUpOnlyOnWhatIsRandomThroughout) {
+  for (const std::size_t size : {256U, 511U, 4096U, 100'001U}) {
+    EXPECT_FALSE(ws::compress(noise(size), 15).has_value()) << size;
+  }
+  const std::string half = noise(50'000);
+  const std::string blank(half.size(), ' ');
+  std::string counter;
+  for (int count = 0; count < 50'000; ++count) counter += static_cast<char>(count);
+  for (const std::string& message : {half + blank, blank + half, counter}) {
+    EXPECT_LT(deflate(message).size(), message.size() * 2 / 3);
   }
 }
 
@@ -231,6 +248,7 @@ Task<> read_in_select() {
     break;
   }
   EXPECT_EQ(co_await read_exactly(peer, 2), server_frame(fin | bits::pong, ""));
+  EXPECT_EQ(socket.control_frames_received(), 1U);
 }
 
 TEST(WebSocket, AReadThatLosesASelectLosesNothing) { in_virtual_time(read_in_select()); }
@@ -377,6 +395,32 @@ Task<> publish_past_a_slow_member() {
 
 TEST(WebSocketBroadcast, ASlowMemberGetsAnUnbrokenPrefixAndIsToldWhy) {
   in_virtual_time(publish_past_a_slow_member());
+}
+
+Task<> publish_to_each_kind_of_member() {
+  const auto [plain, plain_peer] = websocket_on_pipe();
+  const auto [inflating, inflating_peer] = websocket_on_pipe({.compression = true});
+  const auto [near, narrow_peer] = pipe();
+  const ws::WebSocket narrow = ws::detail::open_as_server(near, {.window_bits = 9});
+  const ws::Broadcast room;
+  const std::array members = {room.join(plain), room.join(inflating), room.join(narrow)};
+  EXPECT_EQ(room.size(), 3U);
+
+  const std::string message(2000, 'x');
+  EXPECT_EQ(must(room.publish_text(message, &members[1])), 2U);
+  EXPECT_EQ(must(room.publish_text(message)), 3U);
+  EXPECT_EQ(room.publish_binary("short"), 3U);
+  const std::string last = server_frame(fin | binary, "short");
+  const std::string large = server_frame(fin | text, message) + server_frame(fin | text, message);
+  for (const Conn& peer : {plain_peer, narrow_peer}) {
+    EXPECT_EQ(co_await read_exactly(peer, large.size() + last.size()), large + last);
+  }
+  const std::string small = server_frame(fin | deflated | text, deflate(message));
+  EXPECT_EQ(co_await read_exactly(inflating_peer, small.size() + last.size()), small + last);
+}
+
+TEST(WebSocketBroadcast, CompressesForTheMembersThatCanTakeIt) {
+  in_virtual_time(publish_to_each_kind_of_member());
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <memory>
 
 #include <netpark/io/broadcast.hpp>
 #include <netpark/websocket/websocket.hpp>
@@ -13,7 +14,8 @@ struct BroadcastOptions {
   std::size_t backlog = netpark::BroadcastOptions().backlog;
 };
 
-/// `netpark::Broadcast` for a server's WebSockets: each frame is encoded once, and not compressed.
+/// `netpark::Broadcast` for a server's WebSockets. A message is encoded once, and compressed once
+/// if any member has agreed to that.
 class Broadcast {
  public:
   using Member = netpark::Broadcast::Member;
@@ -29,12 +31,14 @@ class Broadcast {
   /// Fails with `invalid_frame` if it is not UTF-8.
   Result<std::size_t> publish_text(Bytes text, const Member* except = nullptr) const;
 
-  [[nodiscard]] std::size_t size() const noexcept { return members_.size(); }
+  [[nodiscard]] std::size_t size() const noexcept;
 
  private:
+  struct Audiences;
+
   std::size_t publish(Type type, Bytes payload, const Member* except) const;
 
-  netpark::Broadcast members_;
+  std::shared_ptr<Audiences> audiences_;
 };
 
 }  // namespace netpark::ws

@@ -31,9 +31,9 @@ struct DialOptions {
   netpark::DialOptions dial;
 };
 
-/// Opens a WebSocket to a `ws://` or `wss://` URL, and follows no redirect. Fails with an
-/// `http::ClientErrc`, with `timeout` or `cancelled`, or as `tls::dial` does, and leaves no socket
-/// behind. `http::status_of` gives the status of a refusal.
+/// Opens a WebSocket to a `ws://` or `wss://` URL, which may not have a `#`, and follows no
+/// redirect. Fails with an `http::ClientErrc`, with `timeout` or `cancelled`, or as `tls::dial`
+/// does, and leaves no socket behind. `http::status_of` gives the status of a refusal.
 Task<Result<WebSocket>> dial(std::string_view url, const DialOptions& options = {});
 
 }  // namespace netpark::ws

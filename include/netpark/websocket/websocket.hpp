@@ -71,6 +71,9 @@ class WebSocket {
   /// Whether it holds bytes that no `read` has given out: after one that has timed out, part of a
   /// message. No read may be under way.
   [[nodiscard]] bool has_buffered_input() const noexcept;
+  /// How many pings, pongs and closes its reads have dealt with, for a limit on a peer's rate. It
+  /// wraps around.
+  [[nodiscard]] std::uint32_t control_frames_received() const noexcept;
 
   /// Each queues a message as `Conn::enqueue` does. After a close frame, they fail with
   /// `std::errc::broken_pipe`. Text that is not UTF-8 fails with `invalid_frame`.
