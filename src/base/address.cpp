@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <atomic>
+#include <charconv>
+#include <optional>
 #include <ostream>
 #include <tuple>
 
+#include "base/ip_text.hpp"
 #include "base/os.hpp"
 #include "base/text.hpp"
 
@@ -14,28 +17,42 @@ namespace {
 constexpr std::array<std::uint8_t, 12> mapped_prefix = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0xff, 0xff};
 constexpr std::string_view unix_prefix = "unix:";
 
-std::optional<Address> parse_ipv6_host(std::string_view host, std::uint16_t port) {
-  const std::size_t percent = host.find('%');
-  const auto ip = detail::os::parse_ipv6(std::string(host.substr(0, percent)));
-  if (!ip) return std::nullopt;
-  if (percent == std::string_view::npos) return Address(*ip, port);
-
-  const std::string name(host.substr(percent + 1));
-  const auto number = detail::parse_integer<std::uint32_t>(name);
-  const std::uint32_t zone = number ? *number : detail::os::interface_index(name);
-  return zone != 0 ? std::optional(Address(*ip, port, zone)) : std::nullopt;
+/// An interface's number or name; 0 if it is neither.
+std::uint32_t parse_zone(std::string_view text) {
+  if (const auto number = detail::parse_integer<std::uint32_t>(text)) return *number;
+  return text.contains('\0') ? 0 : detail::os::interface_index(std::string(text));
 }
 
-std::optional<Address> parse_host(std::string_view host, std::uint16_t port) {
-  if (host.contains('\0')) return std::nullopt;
-  if (host.empty()) return Address(Address::Ipv6{}, port);
-  if (host == "localhost") return Address(Address::Ipv4{127, 0, 0, 1}, port);
-  if (host.starts_with('[') && host.ends_with(']')) {
-    return parse_ipv6_host(host.substr(1, host.size() - 2), port);
+std::unexpected<Error> refuse(Errc cause, std::string_view text) {
+  return std::unexpected(Error(cause, "parse", Address::named(text)));
+}
+
+/// An IP address's text, in the making.
+class IpText {
+ public:
+  void add(char character) noexcept { *end_++ = character; }
+  void add_number(std::uint32_t number) noexcept {
+    end_ = std::to_chars(end_, end_ + longest_number, number).ptr;
   }
-  const auto ip = detail::os::parse_ipv4(std::string(host));
-  return ip ? std::optional(Address(*ip, port)) : std::nullopt;
-}
+  void add_host(const Address& address) noexcept {
+    const bool is_ipv4 = address.family() == Address::Family::ipv4;
+    end_ =
+        is_ipv4 ? detail::write_ip(end_, address.ipv4()) : detail::write_ip(end_, address.ipv6());
+    if (address.zone() == 0) return;
+    add('%');
+    add_number(address.zone());
+  }
+
+  [[nodiscard]] std::string string() const {
+    return {room_.data(), static_cast<const char*>(end_)};
+  }
+
+ private:
+  static constexpr std::size_t longest_number = 10;
+
+  std::array<char, detail::longest_ip_text + sizeof("[%]:") + (2 * longest_number)> room_;
+  char* end_ = room_.data();
+};
 
 }  // namespace
 
@@ -61,16 +78,26 @@ Address::Address(Ipv6 ip, std::uint16_t port, std::uint32_t zone) noexcept : por
 
 Result<Address> Address::parse(std::string_view text) {
   if (text.starts_with(unix_prefix)) return unix_socket(text.substr(unix_prefix.size()));
-  const auto failure = [text](Errc cause) {
-    return std::unexpected(Error(cause, "parse", named(text)));
-  };
   const std::size_t colon = text.rfind(':');
-  if (colon == std::string_view::npos || text.ends_with(']')) return failure(Errc::missing_port);
+  if (colon == std::string_view::npos || text.ends_with(']'))
+    return refuse(Errc::missing_port, text);
   const auto port = detail::parse_integer<std::uint16_t>(text.substr(colon + 1));
-  if (!port) return failure(Errc::invalid_port);
-  const auto address = parse_host(text.substr(0, colon), *port);
-  if (!address) return failure(Errc::invalid_host);
-  return *address;
+  if (!port) return refuse(Errc::invalid_port, text);
+
+  const std::string_view host = text.substr(0, colon);
+  if (host.starts_with('[') && host.ends_with(']')) {
+    const std::string_view inside = host.substr(1, host.size() - 2);
+    const std::size_t percent = inside.find('%');
+    const bool has_zone = percent != std::string_view::npos;
+    const auto ip = detail::parse_ipv6(inside.substr(0, percent));
+    const std::uint32_t zone = ip && has_zone ? parse_zone(inside.substr(percent + 1)) : 0;
+    if (!ip || (has_zone && zone == 0)) return refuse(Errc::invalid_host, text);
+    return Result<Address>(std::in_place, *ip, *port, zone);
+  }
+  if (host.empty()) return Address(Ipv6{}, *port);
+  const auto ip = host == "localhost" ? Ipv4{127, 0, 0, 1} : detail::parse_ipv4(host);
+  if (!ip) return refuse(Errc::invalid_host, text);
+  return Result<Address>(std::in_place, *ip, *port);
 }
 
 Address::Address(Family family, std::string_view name) : family_(family) {
@@ -123,25 +150,24 @@ bool Address::is_multicast() const noexcept { return ipv4()[0] >> 4 == 0xe || ip
 bool Address::is_unspecified() const noexcept { return is_ip() && host_.ip == Ipv6{}; }
 
 std::string Address::host() const {
-  switch (family_) {
-    case Family::ipv4:
-      return detail::os::to_string(ipv4());
-    case Family::ipv6:
-      return detail::os::to_string(ipv6()) + (zone_ != 0 ? '%' + std::to_string(zone_) : "");
-    case Family::named:
-    case Family::unix_socket:
-      return std::string(host_bytes());
-    case Family::none:
-      break;
-  }
-  return {};
+  if (!is_ip()) return has_name() ? std::string(host_bytes()) : std::string();
+  IpText text;
+  text.add_host(*this);
+  return text.string();
 }
 
 std::string Address::to_string() const {
-  if (family_ == Family::ipv4) return host() + ':' + std::to_string(port_);
-  if (family_ == Family::ipv6) return '[' + host() + "]:" + std::to_string(port_);
-  return std::string(family_ == Family::unix_socket ? unix_prefix : "") +
-         detail::escape_controls(host());
+  if (!is_ip()) {
+    return std::string(family_ == Family::unix_socket ? unix_prefix : "") +
+           detail::escape_controls(host());
+  }
+  IpText text;
+  if (family_ == Family::ipv6) text.add('[');
+  text.add_host(*this);
+  if (family_ == Family::ipv6) text.add(']');
+  text.add(':');
+  text.add_number(port_);
+  return text.string();
 }
 
 std::string_view Address::host_bytes() const noexcept {

@@ -4,22 +4,14 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <system_error>
-
-#include <netpark/base/address.hpp>
 
 namespace netpark::detail::os {
 
 /// Zeroed pages, aligned to their size, which is a power of two. Throws `std::bad_alloc`.
 void* map_aligned_pages(std::size_t size);
 void unmap_pages(void* pages, std::size_t size) noexcept;
-
-std::optional<Address::Ipv4> parse_ipv4(const std::string& text);
-std::optional<Address::Ipv6> parse_ipv6(const std::string& text);
-std::string to_string(const Address::Ipv4& ip);
-std::string to_string(const Address::Ipv6& ip);
 
 /// The index of a network interface, or 0 if there is none of that name.
 std::uint32_t interface_index(const std::string& name);

@@ -1,3 +1,4 @@
+#include <net/if.h>
 #include <sys/mman.h>
 
 #include <new>
@@ -37,6 +38,8 @@ void unmap_pages(void* pages, std::size_t size) noexcept {
   // Splitting a mapping fails at the limit on their number. The memory can still go back.
   if (::munmap(pages, size) != 0) ::madvise(pages, size, MADV_DONTNEED);
 }
+
+std::uint32_t interface_index(const std::string& name) { return ::if_nametoindex(name.c_str()); }
 
 std::string describe(std::error_code cause) { return cause.message(); }
 

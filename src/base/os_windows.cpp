@@ -1,4 +1,6 @@
-#include <windows.h>
+#include <ws2tcpip.h>
+// It needs the types of the one above.
+#include <iphlpapi.h>
 
 #include <algorithm>
 #include <array>
@@ -61,6 +63,8 @@ void unmap_pages(void* pages, std::size_t /*size*/) noexcept {
   ::VirtualQuery(pages, &region, sizeof(region));
   ::VirtualFree(region.AllocationBase, 0, MEM_RELEASE);
 }
+
+std::uint32_t interface_index(const std::string& name) { return ::if_nametoindex(name.c_str()); }
 
 std::string describe(std::error_code cause) {
   const auto* known = std::ranges::find_if(network_causes, [cause](const auto& entry) {

@@ -3,6 +3,7 @@
 #include <optional>
 #include <utility>
 
+#include "base/ip_text.hpp"
 #include "net/host_name.hpp"
 #include "net/lookup_pool.hpp"
 
@@ -15,12 +16,14 @@ constexpr Address::Ipv4 ipv4_loopback = {127, 0, 0, 1};
 constexpr Address::Ipv6 ipv6_loopback = {0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1};
 
 /// An IPv6 address may come with its brackets or without.
-std::optional<Address> parse_ip(const std::string& host, std::uint16_t port) {
-  if (host.empty()) return std::nullopt;
-  const bool lacks_brackets = host.contains(':') && !host.starts_with('[');
-  const auto parsed =
-      Address::parse((lacks_brackets ? '[' + host + ']' : host) + ':' + std::to_string(port));
-  return parsed && parsed->is_ip() ? std::optional(*parsed) : std::nullopt;
+std::optional<Address> parse_ip(std::string_view host, std::uint16_t port) {
+  if (const auto ip = detail::parse_ipv4(host)) return Address(*ip, port);
+  if (const auto ip = detail::parse_ipv6(host)) return Address(*ip, port);
+  if (!host.contains(':')) return std::nullopt;
+  // It has brackets or a zone, if it is one at all.
+  const std::string text(host);
+  const auto parsed = Address::parse((host.starts_with('[') ? text : '[' + text + ']') + ":0");
+  return parsed ? std::optional(parsed->with_port(port)) : std::nullopt;
 }
 
 Addresses only(Family family, Addresses addresses) {
@@ -35,12 +38,9 @@ Task<Result<Addresses>> find(std::string_view host, std::uint16_t port,
   if (family == Family::named || family == Family::unix_socket) {
     co_return std::unexpected(Error(std::errc::address_family_not_supported));
   }
+  if (const std::optional<Address> ip = parse_ip(host, port)) co_return only(family, {*ip});
   std::optional<std::string> name = detail::parse_host_name(host);
-  if (!name) {
-    const std::optional<Address> ip = parse_ip(std::string(host), port);
-    if (!ip) co_return std::unexpected(Error(Errc::invalid_name));
-    co_return only(family, {*ip});
-  }
+  if (!name) co_return std::unexpected(Error(Errc::invalid_name));
   if (detail::is_local_name(*name)) {
     co_return only(family, {Address(ipv4_loopback, port), Address(ipv6_loopback, port)});
   }

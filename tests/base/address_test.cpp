@@ -25,6 +25,8 @@ TEST(Address, PrintsWhatItParsesInCanonicalForm) {
            {"[2001:DB8:0:0:0:0:0:1]:80", "[2001:db8::1]:80"},
            {"[fe80::1%7]:80", "[fe80::1%7]:80"},
            {"[::ffff:1.2.3.4]:80", "1.2.3.4:80"},
+           {"[ffff:ffff:ffff:ffff:ffff:ffff:255.255.255.255%4294967295]:65535",
+            "[ffff:ffff:ffff:ffff:ffff:ffff:ffff:ffff%4294967295]:65535"},
        }) {
     EXPECT_EQ(parsed(text).to_string(), printed);
     EXPECT_EQ(parsed(printed), parsed(text));
