@@ -5,6 +5,7 @@
 #include <netpark/base/detail/pool.hpp>
 
 #include "base/copy.hpp"
+#include "base/pool.hpp"
 #include "base/sanitizer.hpp"
 #include "base/small_buffer.hpp"
 
@@ -31,7 +32,7 @@ Buffer::Buffer(std::size_t size) {
     memory = pool::allocate_from(pool::object_classes + size_class);
     detail::unpoison(memory, block_size);
   } else {
-    memory = ::operator new(block_size);
+    memory = pool::allocate_large(block_size);
   }
   block_ = new (memory) Block{1, static_cast<std::uint32_t>(block_size)};
   size_ = static_cast<std::uint32_t>(size);
@@ -67,10 +68,7 @@ void Buffer::release() noexcept {
     return;
   }
   const std::size_t block_size = block_->size;
-  if (block_size > pool::largest_buffer) {
-    ::operator delete(block_);
-    return;
-  }
+  if (block_size > pool::largest_buffer) return pool::deallocate_large(block_, block_size);
   detail::poison(block_ + 1, block_size - sizeof(Block));
   pool::deallocate_to(pool::object_classes + pool::class_of(block_size), block_);
 }

@@ -1,6 +1,7 @@
 // The pool has two levels. Each thread keeps a bounded list of free blocks for each size, and uses
 // it without synchronisation. Lists are filled from, and overflow into, two shared arenas: one for
 // objects and one for buffers, so that short-lived buffers never pin a long-lived object's slab.
+// Buffers that are too large for a slab have one shared list, and no thread's cache.
 //
 // Under AddressSanitizer objects come straight from malloc, which quarantines them and finds leaks.
 
@@ -16,6 +17,7 @@
 
 #include "base/arena.hpp"
 #include "base/immortal.hpp"
+#include "base/large_blocks.hpp"
 #include "base/rate_limit.hpp"
 #include "base/sanitizer.hpp"
 
@@ -24,13 +26,17 @@ namespace {
 
 constexpr std::size_t bytes_per_bin = std::size_t{512} * 1024;
 constexpr std::size_t most_blocks_per_bin = 4096;
-constexpr std::size_t bytes_per_fill = std::size_t{8} * 1024;
+/// The last block of a thread's first fill is the one that it uses most. With whole pages here,
+/// that would lie across two, where a store is several times slower.
+constexpr std::size_t bytes_per_fill = std::size_t{6} * 1024;
+constexpr std::size_t fewest_blocks_per_fill = 4;
 
 struct ThreadCache;
 
 struct Shared {
   Arena objects{std::size_t{64} * 1024};
   Arena buffers{std::size_t{1024} * 1024};
+  LargeBlocks large;
   RateLimit trims{trim_period - std::chrono::milliseconds(100)};
 
   std::mutex caches_mutex;
@@ -110,7 +116,8 @@ void* allocate_uncached(std::size_t bin) {
   Bin single{.limit = 1};
   ThreadCache* cache = open_cache();
   Bin& target = cache != nullptr ? cache->bins[bin] : single;
-  const auto count = std::clamp<std::size_t>(bytes_per_fill / size, 1, target.limit);
+  const auto count =
+      std::min<std::size_t>(std::max(bytes_per_fill / size, fewest_blocks_per_fill), target.limit);
   arena_of(bin).fill(target, class_in(bin), count);
   return target.pop();
 }
@@ -134,9 +141,15 @@ void deallocate_uncached(void* memory, std::size_t bin) noexcept {
   target.push(memory);
 }
 
+void* allocate_large(std::size_t size) { return shared().large.take(size); }
+
+void deallocate_large(void* memory, std::size_t size) noexcept {
+  shared().large.give_back(memory, size);
+}
+
 bool wants_trim() noexcept {
   return (thread_cache != nullptr && thread_cache->overflowed) || shared().objects.has_surplus() ||
-         shared().buffers.has_surplus();
+         shared().buffers.has_surplus() || shared().large.idle_bytes() != 0;
 }
 
 void trim() noexcept {
@@ -144,6 +157,7 @@ void trim() noexcept {
   if (!shared().trims.allow()) return;
   shared().objects.trim();
   shared().buffers.trim();
+  shared().large.trim();
 }
 
 std::size_t object_bytes_held() { return shared().objects.stats().bytes_held; }
@@ -153,6 +167,7 @@ std::size_t object_bytes_held() { return shared().objects.stats().bytes_held; }
 namespace netpark {
 
 void configure_buffer_pool(const BufferPoolOptions& options) {
+  detail::pool::shared().large.set_cap(options.cap);
   detail::pool::shared().buffers.configure(options);
 }
 
@@ -160,6 +175,7 @@ BufferPoolStats buffer_pool_stats() {
   namespace pool = detail::pool;
   const std::scoped_lock lock(pool::shared().caches_mutex);
   BufferPoolStats stats = pool::shared().buffers.stats();
+  stats.bytes_held += pool::shared().large.idle_bytes();
   const auto& caches = pool::shared().caches;
   for (const auto* cache = caches.front(); cache != nullptr; cache = caches.after(*cache)) {
     for (std::size_t size_class = 0; size_class < pool::buffer_classes; ++size_class) {

@@ -18,6 +18,7 @@
 #include <netpark/base/detail/pool.hpp>
 
 #include "base/arena.hpp"
+#include "base/large_blocks.hpp"
 #include "base/pool.hpp"
 
 namespace netpark {
@@ -109,7 +110,7 @@ TEST(Buffer, GivesAByteAsANumber) {
   EXPECT_EQ(buffer[1], 255);
 }
 
-TEST(Buffer, AHugeOneBypassesThePoolAndTwoGibibytesAreRefused) {
+TEST(Buffer, AHugeOneIsNotCountedAndTwoGibibytesAreRefused) {
   const Buffer huge(mebibyte);
   EXPECT_EQ(huge.size(), mebibyte);
   EXPECT_EQ(buffer_pool_stats().buffers_in_use, 0U);
@@ -164,6 +165,8 @@ TEST(Pool, ABufferMayOutliveItsThreadsCache) {
 TEST(Pool, ConfiguringTakesTheReserveAndAppliesTheCap) {
   configure_buffer_pool({.reserve = 8 * mebibyte});
   EXPECT_GE(buffer_pool_stats().bytes_held, 8 * mebibyte);
+  (void)Buffer(16 * mebibyte);
+  EXPECT_GE(buffer_pool_stats().bytes_held, 24 * mebibyte);
   pool::trim();
   configure_buffer_pool({.cap = 0});
   EXPECT_EQ(buffer_pool_stats().bytes_held, 0U);
@@ -226,6 +229,48 @@ TEST_F(Arena, ItsReserveServesAnySizeAndIsNeverGivenBack) {
   EXPECT_GE(held(), 4 * mebibyte);
   EXPECT_LE(held(), 5 * mebibyte);
   EXPECT_FALSE(arena.has_surplus());
+}
+
+class LargeBlocks : public testing::Test {
+ protected:
+  ~LargeBlocks() override { blocks.set_cap(0); }
+
+  void use(std::size_t size) { blocks.give_back(blocks.take(size), size); }
+
+  pool::LargeBlocks blocks;
+};
+
+TEST_F(LargeBlocks, AnIdleOneServesOnlySizesNearItsOwn) {
+  void* const first = blocks.take(mebibyte - 1000);
+  blocks.give_back(first, mebibyte - 1000);
+  use(mebibyte / 2);
+  use(mebibyte + 1);
+  void* const again = blocks.take(mebibyte);
+  EXPECT_EQ(again, first);
+  std::fill_n(static_cast<char*>(again), mebibyte, 'x');
+  EXPECT_EQ(blocks.idle_bytes(), (mebibyte / 2) + (mebibyte * 5 / 4));
+  blocks.give_back(again, mebibyte);
+}
+
+TEST_F(LargeBlocks, TheOldestMakeRoomWithinTheCapButNotForOneBeyondIt) {
+  blocks.set_cap(6 * mebibyte);
+  for (const std::size_t mebibytes : {1U, 2U, 3U}) use(mebibytes * mebibyte);
+  EXPECT_EQ(blocks.idle_bytes(), 6 * mebibyte);
+  use((6 * mebibyte) + 1);
+  EXPECT_EQ(blocks.idle_bytes(), 6 * mebibyte);
+  use(mebibyte / 2);
+  EXPECT_EQ(blocks.idle_bytes(), (5 * mebibyte) + (mebibyte / 2));
+}
+
+TEST_F(LargeBlocks, OnlyThoseThatAreUsedInEveryPeriodStay) {
+  use(mebibyte);
+  use(2 * mebibyte);
+  blocks.trim();
+  use(mebibyte);
+  blocks.trim();
+  EXPECT_EQ(blocks.idle_bytes(), mebibyte);
+  blocks.trim();
+  EXPECT_EQ(blocks.idle_bytes(), 0U);
 }
 
 }  // namespace

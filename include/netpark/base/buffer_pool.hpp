@@ -6,10 +6,10 @@ namespace netpark {
 
 /// Settings of the process's one buffer pool, in bytes.
 struct BufferPoolOptions {
-  /// The most idle memory that the pool keeps. Past it, memory goes back to the system at once;
-  /// below it, after a second or two without use.
+  /// The most idle memory that the pool keeps in buffers under 320 KiB, and again in larger ones.
+  /// Past it, memory goes back to the system at once; below it, after a second or two without use.
   std::size_t cap = std::size_t{64} << 20;
-  /// Memory that is taken from the system now, and never given back.
+  /// Memory that is taken from the system now, for the smaller buffers, and never given back.
   std::size_t reserve = 0;
 };
 
@@ -23,8 +23,8 @@ struct BufferPoolStats {
 /// May be called at any time. Throws `std::bad_alloc` if the reserve cannot be had.
 void configure_buffer_pool(const BufferPoolOptions& options);
 
-/// Exact when no other thread is using the pool. Buffers of 320 KiB or more are not pooled, and
-/// not counted.
+/// Exact when no other thread is using the pool. Buffers of 320 KiB or more count only while they
+/// are idle.
 [[nodiscard]] BufferPoolStats buffer_pool_stats();
 
 }  // namespace netpark
