@@ -4,9 +4,11 @@
 // perhaps in other processes, may stand for the same open file. And nothing says that a short read
 // has drained it: a terminal's stop at each line, and an SCTP socket's at each message.
 
+#include <cstddef>
 #include <utility>
 
 #include "net/socket_stream.hpp"
+#include "poll/attempt.hpp"
 #include "sys/foreign.hpp"
 
 namespace netpark::detail {
@@ -42,10 +44,16 @@ class FileStream final : public DescriptorStream {
   }
 
  private:
+  static constexpr std::size_t pipe_capacity = std::size_t{64} << 10;
+
   bool transfer(Operation& operation) noexcept override {
     if (is_write_only_ && operation.direction() == poll::inbound) {
       return operation.fail(std::errc::bad_file_descriptor);
     }
+    // No batch can make this call, so it waits for one only if it may go on for long.
+    operation.eager |= descriptor_.kind == sys::FileKind::reopened &&
+                       (operation.direction() == poll::inbound ||
+                        poll::bytes_at_stake(operation) <= pipe_capacity);
     return DescriptorStream::transfer(operation);
   }
 

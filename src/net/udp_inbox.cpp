@@ -19,13 +19,13 @@ struct Landing {
   std::array<std::array<std::byte, room_for_each>, sys::most_datagrams> rooms;
 };
 
-std::span<sys::Arrival> landing_for(std::size_t largest_datagram) {
+std::span<sys::Arrival> landing_for(std::size_t count, std::size_t largest_datagram) {
   // NOLINTNEXTLINE(modernize-make-unique): that would zero it, and so touch every page.
   thread_local const std::unique_ptr<Landing> landing(new Landing);
-  for (std::size_t index = 0; index < sys::most_datagrams; ++index) {
+  for (std::size_t index = 0; index < count; ++index) {
     landing->arrivals[index].room = std::span(landing->rooms[index].data(), largest_datagram);
   }
-  return landing->arrivals;
+  return std::span(landing->arrivals).first(count);
 }
 
 }  // namespace
@@ -49,16 +49,27 @@ sys::Outcome<UdpInbox::Progress> UdpInbox::make(poll::Operation& /*operation*/) 
 }
 
 sys::Outcome<UdpInbox::Progress> UdpInbox::fill() {
-  const std::span<sys::Arrival> arrivals = landing_for(largest_datagram_);
+  // Each place costs time to offer, used or not.
+  const std::size_t places = std::min(4 * last_count_, sys::most_datagrams);
+  const std::span<sys::Arrival> arrivals = landing_for(places, largest_datagram_);
+  // A datagram that will fill most of a buffer may as well arrive in it.
+  Buffer for_the_first(expects_large_ ? largest_datagram_ : 0);
+  if (expects_large_) arrivals.front().room = for_the_first;
   const sys::Outcome<sys::Arrived> arrived = sys::receive_datagrams(socket_, arrivals);
   if (!arrived) return std::unexpected(arrived.error());
+
   for (const sys::Arrival& arrival : arrivals.first(arrived->count)) {
+    Buffer data = std::move(for_the_first);
+    if (data.empty()) data = Buffer::copy_of(std::span(arrival.room.data(), arrival.size));
+    data.shrink_to(arrival.size);
     const bool is_reported = arrival.to.family() != Address::Family::none;
     datagrams_.push_back(
-        {.data = Buffer::copy_of(std::span(arrival.room.data(), arrival.size)),
+        {.data = std::move(data),
          .from = {arrival.from, is_reported ? arrival.to.with_port(local_.port()) : local_},
          .truncated = arrival.truncated});
   }
+  last_count_ = arrived->count;
+  expects_large_ = datagrams_.back().data.size() > largest_datagram_ / 2;
   return arrived->is_drained ? Progress::drained : Progress::finished;
 }
 

@@ -38,6 +38,10 @@ class UdpInbox final : public poll::Attempt {
   sys::UdpHandle socket_;
   Address local_;
   std::size_t largest_datagram_;
+  // The last call is the forecast for the next.
+  std::size_t last_count_ = sys::most_datagrams;
+  bool expects_large_ = false;
+
   std::vector<Datagram> datagrams_;
   std::size_t taken_ = 0;
   std::errc error_{};  // The system gives it once, so it is kept for a receive that has not lost.

@@ -16,7 +16,6 @@ class Watched final : public detail::Endpoint, private poll::Attempt {
  public:
   Watched(sys::OwnedHandle duplicate, const Address& name) noexcept
       : descriptor_(std::move(duplicate)), name_(name) {
-    descriptor_.irregular = true;  // So that it asks first: a regular file cannot be polled.
     descriptor_.is_shared = true;
   }
 
@@ -26,6 +25,7 @@ class Watched final : public detail::Endpoint, private poll::Attempt {
   bool begin(Operation& operation) noexcept override {
     operation.descriptor = &descriptor_;
     operation.target = static_cast<poll::Attempt*>(this);
+    operation.eager = true;  // It asks first, and so a regular file never meets the poller.
     return operation.start_io();
   }
 

@@ -42,6 +42,17 @@ void set_source(msghdr& message, const Address& source) {
   }
 }
 
+/// The kernel then has no headers to copy.
+Outcome<std::size_t> send_plainly(UdpHandle socket, const Departure& departure) {
+  const bool is_named = departure.to != nullptr;
+  NativeAddress to = is_named ? NativeAddress(*departure.to, socket.family) : NativeAddress();
+  if (::sendto(number_of(socket.handle), departure.data.data(), departure.data.size(), MSG_NOSIGNAL,
+               is_named ? to.get() : nullptr, is_named ? to.size : 0) < 0) {
+    return last_error();
+  }
+  return 1;
+}
+
 /// A BSD's address starts with its length, which options, unlike calls, do not fill in.
 template <class Storage>
 void store(NativeAddress address, Storage& storage) {
@@ -138,6 +149,9 @@ Outcome<Arrived> receive_datagrams(UdpHandle socket, std::span<Arrival> arrivals
 }
 
 Outcome<std::size_t> send_datagrams(UdpHandle socket, std::span<const Departure> departures) {
+  if (departures.size() == 1 && departures.front().from == nullptr) {
+    return send_plainly(socket, departures.front());
+  }
   std::array<Message, most_datagrams> messages;
   std::array<Envelope, most_datagrams> envelopes;
   const std::size_t offered = std::min(departures.size(), messages_per_call);

@@ -6,6 +6,7 @@
 #include <sys/socket.h>
 #include <sys/uio.h>
 #include <sys/un.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
@@ -95,6 +96,9 @@ class Vectors {
 };
 
 inline Outcome<std::size_t> read_vectors(Handle file, std::span<const iovec> vectors) noexcept {
+  if (vectors.size() == 1) {  // The kernel then has no list to copy.
+    return counted(::read(number_of(file), vectors.front().iov_base, vectors.front().iov_len));
+  }
   return counted(::readv(number_of(file), vectors.data(), static_cast<int>(vectors.size())));
 }
 

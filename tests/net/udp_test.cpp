@@ -96,6 +96,19 @@ TEST_F(Udp, TheLargestDatagramArrivesWholeAndALargerOneIsRefused) {
   EXPECT_FALSE(datagram.truncated);
 }
 
+TEST_F(Udp, LargeAndSmallDatagramsInAnyOrderArriveWholeAndPinLittle) {
+  client = must(dial_udp(server.local_address(), {.send_buffer = 128 << 10}));
+  for (const std::size_t size : {60'000U, 60'001U, 0U, 60'002U, 10U, 35'000U, 35'001U}) {
+    const std::string bytes = noise(size);
+    must(runtime.await(client.send(bytes)));
+    must(runtime.await(client.send(bytes)));
+    for (const Datagram& datagram : {next_datagram(server), next_datagram(server)}) {
+      EXPECT_TRUE(datagram.data.view() == bytes) << size;
+      EXPECT_LE(datagram.data.capacity(), (2 * size) + 32);
+    }
+  }
+}
+
 TEST_F(Udp, TruncationIsReportedAndSpoilsOnlyThatDatagram) {
   server = must(listen_udp("127.0.0.1:0", {.largest_datagram = 4}));
   client = must(dial_udp(server.local_address()));
