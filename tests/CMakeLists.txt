@@ -69,6 +69,21 @@ function(netpark_add_test folder)
   endif()
 endfunction()
 
+# Leaves out the calling folder's sources that match `pattern`, unless all the variables that follow
+# have been found. They see each as a macro.
+function(netpark_tests_need pattern what debian_packages)
+  file(GLOB sources ${pattern})
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
+  foreach(variable IN LISTS ARGN)
+    if(NOT ${variable})
+      netpark_leave_out(tests/${folder}/${pattern} "${what}" "${debian_packages}")
+      set_property(SOURCE ${sources} PROPERTY HEADER_FILE_ONLY ON)
+      return()
+    endif()
+    set_property(DIRECTORY APPEND PROPERTY COMPILE_DEFINITIONS ${variable}="${${variable}}")
+  endforeach()
+endfunction()
+
 file(GLOB entries CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}"
   */CMakeLists.txt */*_test.cpp)
 list(TRANSFORM entries REPLACE "/.*" "" OUTPUT_VARIABLE folders)

@@ -2,7 +2,7 @@ if(NOT TARGET netpark-cli-gateway)
   return()
 endif()
 
-netpark_add_test(cli_gateway ${command_sources} gateway_process.cpp)
+netpark_add_test(cli_gateway ${command_sources} gateway_process.cpp with_nginx.cpp)
 target_link_libraries(cli_gateway_test PRIVATE netpark-cli-gateway netpark-tls-test-support)
 target_compile_definitions(cli_gateway_test PRIVATE
   "NETPARK_PROGRAM=\"$<TARGET_FILE:netpark-cli>\""
@@ -10,10 +10,4 @@ target_compile_definitions(cli_gateway_test PRIVATE
 add_dependencies(cli_gateway_test netpark-cli)
 
 find_program(NETPARK_NGINX nginx PATHS /usr/sbin)
-if(NETPARK_NGINX)
-  target_sources(cli_gateway_test PRIVATE with_nginx.cpp)
-  target_compile_definitions(cli_gateway_test PRIVATE "NETPARK_NGINX=\"${NETPARK_NGINX}\"")
-else()
-  message(NOTICE "Leaving out the test of deploy/nginx.conf, which needs nginx "
-    "(nginx-light on Debian or Ubuntu).")
-endif()
+netpark_tests_need(with_nginx.cpp nginx nginx-light NETPARK_NGINX)

@@ -14,22 +14,10 @@ find_program(NETPARK_CHROMIUM NAMES google-chrome chromium chromium-browser)
 find_path(NETPARK_NODE_MODULES ws/package.json
   PATHS ENV NODE_PATH /usr/share/nodejs /usr/local/lib/node_modules)
 
-
-# `source` sees each variable that follows as a macro, and is left out unless all have been found.
-function(needs source what debian_packages)
-  foreach(variable IN LISTS ARGN)
-    if(NOT ${variable})
-      netpark_leave_out(tests/clients/${source} "${what}" "${debian_packages}")
-      set_property(SOURCE ${source} PROPERTY HEADER_FILE_ONLY ON)
-      return()
-    endif()
-    set_property(SOURCE ${source} APPEND PROPERTY COMPILE_DEFINITIONS ${variable}="${${variable}}")
-  endforeach()
-endfunction()
-
-needs(curl_test.cpp curl curl NETPARK_CURL)
-needs(node_ws_test.cpp "Node.js and its ws" node-ws NETPARK_NODE NETPARK_NODE_MODULES)
-needs(browser.cpp Chromium chromium NETPARK_CHROMIUM)
+netpark_tests_need(curl_test.cpp curl curl NETPARK_CURL)
+netpark_tests_need(node_ws_test.cpp "Node.js and its ws" node-ws
+  NETPARK_NODE NETPARK_NODE_MODULES)
+netpark_tests_need(browser.cpp Chromium chromium NETPARK_CHROMIUM)
 
 if(NOT NETPARK_CHROMIUM OR NOT TARGET netpark-cli)  # The command's build finds nlohmann-json.
   set_property(SOURCE browser.cpp chromium_test.cpp chromium_gateway_test.cpp

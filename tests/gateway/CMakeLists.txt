@@ -15,18 +15,7 @@ add_dependencies(gateway_test netpark-cli)
 target_compile_definitions(gateway_test PRIVATE
   NETPARK_PROGRAM="$<TARGET_FILE:netpark-cli>" NETPARK_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
-# Leaves out the calling folder's sources that match `pattern` unless `program` is there. They see
-# its path as the macro `variable`.
-function(needs_program pattern program debian_package variable)
-  find_program(${variable} ${program} PATHS /usr/sbin)
-  file(GLOB sources ${pattern})
-  if(${variable})
-    set_property(DIRECTORY APPEND PROPERTY COMPILE_DEFINITIONS ${variable}="${${variable}}")
-  else()
-    netpark_leave_out("the tests with ${program}" ${program} ${debian_package})
-    set_property(SOURCE ${sources} PROPERTY HEADER_FILE_ONLY ON)
-  endif()
-endfunction()
-
-needs_program("nats*.cpp" nats-server nats-server NETPARK_NATS_SERVER)
-needs_program("admin_promtool*.cpp" promtool prometheus NETPARK_PROMTOOL)
+find_program(NETPARK_NATS_SERVER nats-server PATHS /usr/sbin)
+find_program(NETPARK_PROMTOOL promtool)
+netpark_tests_need(nats*.cpp nats-server nats-server NETPARK_NATS_SERVER)
+netpark_tests_need(admin_promtool_test.cpp promtool prometheus NETPARK_PROMTOOL)
