@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "gateway/credentials.hpp"
-#include "gateway/header_text.hpp"
 #include "gateway/jwt.hpp"
 #include "gateway/loopback.hpp"
 #include "gateway/origins.hpp"
@@ -94,8 +93,8 @@ void Access::add_cors_headers(const http::Request& request, http::Response& resp
 }
 
 std::string Access::client_of(const http::Request& request) const {
-  const Address client = rules_->proxies.client_behind(
-      request.conn().remote_address(), listed_items(request.headers(), "x-forwarded-for"));
+  const Address client = rules_->proxies.client_behind(request.conn().remote_address(),
+                                                       request.headers().items("X-Forwarded-For"));
   return client.family() == Address::Family::unix_socket ? "unix:" : client.host();
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -40,8 +39,5 @@ class Access {
 
   std::unique_ptr<const Rules> rules_;
 };
-
-/// Which of the subprotocols that a WebSocket's request offers is to be confirmed.
-[[nodiscard]] std::optional<std::string_view> choose_subprotocol(const http::Request& request);
 
 }  // namespace netpark::gateway

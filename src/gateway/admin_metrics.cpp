@@ -5,10 +5,11 @@
 #include <string>
 
 #include <netpark/runtime/diagnostics.hpp>
+#include <netpark/runtime/process.hpp>
 #include <netpark/version.hpp>
 
 #include "gateway/exposition.hpp"
-#include "gateway/memory.hpp"
+#include "gateway/socket_memory.hpp"
 
 namespace netpark::gateway {
 namespace {

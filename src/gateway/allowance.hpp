@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 
 #include <netpark/runtime/clock.hpp>
 
@@ -12,13 +13,13 @@ namespace netpark::gateway {
 /// worth.
 class Allowance {
  public:
-  /// False, and nothing is taken, if it is empty.
-  [[nodiscard]] bool take(std::size_t per_second) noexcept {
+  /// False, and nothing is taken, if it has too little.
+  [[nodiscard]] bool take(std::uint32_t count, std::size_t per_second) noexcept {
     constexpr std::chrono::seconds capacity{10};
     const Clock::time_point now = Clock::now();
     const Clock::time_point full_at =
         std::max(full_at_, now) +
-        Clock::duration(std::chrono::seconds(1)) / static_cast<Clock::rep>(per_second);
+        Clock::duration(std::chrono::seconds(count)) / static_cast<Clock::rep>(per_second);
     if (full_at > now + capacity) return false;
     full_at_ = full_at;
     return true;

@@ -1,12 +1,9 @@
 #include "gateway/credentials.hpp"
 
 #include <algorithm>
-#include <optional>
-#include <string_view>
 #include <utility>
 
-#include "gateway/access.hpp"
-#include "gateway/header_text.hpp"
+#include "gateway/ascii.hpp"
 
 namespace netpark::gateway {
 namespace {
@@ -18,11 +15,11 @@ std::optional<std::string_view> token_in_authorization(const http::Request& requ
   constexpr std::string_view scheme = "bearer ";
   const std::string_view value = request.header("Authorization").value_or("");
   if (lower_cased(value.substr(0, scheme.size())) != scheme) return std::nullopt;
-  return without_blanks_around(value.substr(scheme.size()));
+  return value.substr(std::min(value.find_first_not_of(" \t", scheme.size()), value.size()));
 }
 
 std::optional<std::string_view> token_in_subprotocols(const http::Request& request) {
-  const auto offered = listed_items(request.headers(), "sec-websocket-protocol");
+  const auto offered = request.headers().items("Sec-WebSocket-Protocol");
   const auto marker = std::ranges::find(offered, bearer_protocol);
   if (offered.end() - marker < 2) return std::nullopt;
   return marker[1];

@@ -11,7 +11,7 @@ void EventLog::warn(std::string line) {
   std::size_t left_out = 0;
   {
     const std::scoped_lock lock(mutex_);
-    if (!allowance_.take(lines_per_second)) {
+    if (!allowance_.take(1, lines_per_second)) {
       ++left_out_;
       return;
     }

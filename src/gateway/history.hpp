@@ -72,7 +72,7 @@ class History {
   /// All the memory that it holds, so that the limit is true for tiny messages too.
   static std::size_t weight_of(const Entry& entry) noexcept {
     constexpr std::size_t headers = 32;          // The buffer's, and its place in the index.
-    constexpr std::size_t topic_overhead = 144;  // The tree's node, and the allocator's.
+    constexpr std::size_t topic_overhead = 144;  // Its place in the table, and its index.
     const bool is_alone_in_topic = entry.topic != nullptr && entry.topic->index.size() == 1;
     return entry.frame.capacity() + sizeof(Entry) + headers +
            (is_alone_in_topic ? sizeof(Topic) + topic_overhead + entry.topic->name.size() : 0);

@@ -1,13 +1,14 @@
 #include "gateway/hub.hpp"
 
 #include <algorithm>
-#include <array>
 #include <random>
 #include <utility>
 
 #include <netpark/io/fanout.hpp>
 #include <netpark/runtime/sleep.hpp>
 
+#include "gateway/notice.hpp"
+#include "gateway/protocol.hpp"
 #include "gateway/subscriber.hpp"
 
 namespace netpark::gateway {
@@ -22,12 +23,15 @@ Cursor random_start() {
   return {.epoch = std::uniform_int_distribution<std::uint64_t>()(source)};
 }
 
-/// Keeps the `count` that have the most of `field`, the largest first.
+/// Keeps the `count` that have the most of `field`, the largest first, and equals by their names.
 void rank(std::vector<Hub::TopicCensus>& top, std::size_t count, const Topic& topic,
           std::size_t Hub::TopicCensus::* field) {
   Hub::TopicCensus census{{}, topic.audience.seats().size(), topic.index.size()};
-  const auto place = std::ranges::upper_bound(top, census.*field, std::greater(), field);
-  if (census.*field == 0 || std::cmp_greater_equal(place - top.begin(), count)) return;
+  if (census.*field == 0) return;
+  const auto place = std::ranges::partition_point(top, [&](const Hub::TopicCensus& other) {
+    return other.*field != census.*field ? other.*field > census.*field : other.name < topic.name;
+  });
+  if (std::cmp_greater_equal(place - top.begin(), count)) return;
   census.name = topic.name;
   top.insert(place, std::move(census));
   top.resize(std::min(top.size(), count));
@@ -47,69 +51,49 @@ Cursor Hub::cursor() {
   return history_.end();
 }
 
+// All that can throw comes before the first delivery, so nobody misses what others got.
 Hub::Appended Hub::append(const Publication& message) {
   const Draft draft(message);
   const std::scoped_lock lock(mutex_);
-  const std::size_t deliveries = add_locked(message.topic, draft);
-  return {history_.end(), deliveries};
-}
-
-void Hub::mirror(std::uint64_t sequence, const Publication& message) {
-  const Draft draft(message);
-  const std::scoped_lock lock(mutex_);
-  if (make_next_locked(sequence)) add_locked(message.topic, draft);
-}
-
-void Hub::skip(std::uint64_t sequence) {
-  const std::scoped_lock lock(mutex_);
-  if (!make_next_locked(sequence)) return;
-  history_.add({.json_size = 0, .topic = nullptr, .time = Clock::now()});
-  shrink_history_locked(history_limits_.size);
-}
-
-/// False if it has been seen.
-bool Hub::make_next_locked(std::uint64_t sequence) {
-  const Cursor end = history_.end();
-  if (sequence > end.sequence + 1) start_over_locked({end.epoch, sequence - 1});
-  return sequence > end.sequence;
-}
-
-void Hub::shrink_history_locked(std::size_t bytes) noexcept {
-  while (history_.bytes() > bytes) history_.forget_oldest(topics_);
-}
-
-// All that can throw comes before the first delivery, so nobody misses what others got.
-std::size_t Hub::add_locked(const std::string& topic_name, const Draft& draft) {
   const Cursor id{history_.end().epoch, history_.end().sequence + 1};
   const std::string id_text = id.to_string();
-  const std::array<Bytes, 3> pieces = {draft.before_id, id_text, draft.after_id};
-  Notice message{ws::encode(ws::Type::text, pieces), {}};
-  Topic& topic = topics_.find_or_add(topic_name);
-  History::Entry entry{message.frame,
-                       draft.before_id.size() + id_text.size() + draft.after_id.size(), &topic,
-                       Clock::now()};
-  if (topic.audience.event_streams() != 0) message.event = event_of(entry.json(), id);
-  message = topic.audience.pack(std::move(message));
+  const auto pieces = draft.with_id(id_text);
+  std::size_t json_size = 0;
+  for (const Bytes piece : pieces) json_size += piece.size();
+  Notice notice{ws::encode(ws::Type::text, pieces), {}};
+  Topic& topic = topics_.find_or_add(message.topic);
+  History::Entry entry{notice.frame, json_size, &topic, Clock::now()};
+  if (topic.audience.event_streams() != 0) notice.event = event_of(entry.json(), id);
+  notice = topic.audience.pack(std::move(notice));
   history_.add(std::move(entry));
 
-  const std::size_t deliveries = topic.audience.deliver(message, backlog_);
+  const std::size_t deliveries = topic.audience.deliver(notice, backlog_);
   metrics_.delivered.add(deliveries);
-  shrink_history_locked(history_limits_.size);
-  return deliveries;
+  shrink_history_locked();
+  return {id, deliveries};
 }
 
-void Hub::start_over(Cursor start) {
+void Hub::skip() {
   const std::scoped_lock lock(mutex_);
-  start_over_locked(start);
+  history_.add({.json_size = 0, .topic = nullptr, .time = Clock::now()});
+  shrink_history_locked();
 }
 
-// Those that are still replaying find the gap by themselves.
-void Hub::start_over_locked(Cursor start) {
-  shrink_history_locked(0);
-  for (const Topic& topic : topics_.by_name()) {
-    metrics_.gaps.add(topic.audience.deliver(Notice::of(json::gap(topic.name)), backlog_));
-  }
-  history_ = History(start);
+void Hub::shrink_history_locked() noexcept {
+  while (history_.bytes() > history_limits_.size) history_.forget_oldest(topics_);
+}
+
+// The cursor moves only once all have been told, so nobody can resume past a gap that they do not
+// know of. Those that are still replaying find it by themselves.
+Task<> Hub::start_over(Cursor start) {
+  co_await trim_history(0);
+  co_await walk_topics([this, start](std::size_t part) {
+    for (const Topic& topic : topics_.part(part)) {
+      metrics_.gaps.add(topic.audience.deliver(Notice::of(json::gap(topic.name)), backlog_));
+    }
+    parts_told_of_gap_ = (part + 1) % Topics::parts;
+    if (parts_told_of_gap_ == 0) history_ = History(start);
+  });
 }
 
 bool Hub::catch_up(Subscriber& subscriber, CatchUp& progress) {
@@ -125,7 +109,12 @@ bool Hub::catch_up(Subscriber& subscriber, CatchUp& progress) {
 
   for (const std::string& name : progress.topics) {
     Topic& topic = topics_.find_or_add(name);
-    if (subscriber.subscriptions.find(&topic) == nullptr) topics_.seat(subscriber, topic);
+    if (subscriber.subscriptions.find(&topic) != nullptr) continue;
+    topics_.seat(subscriber, topic);
+    if (parts_told_of_gap_ != 0 && Topics::part_of(name) < parts_told_of_gap_) {
+      subscriber.send(fanout, Notice::of(json::gap(name)).for_transport_of(subscriber), backlog_);
+      metrics_.gaps.add();
+    }
   }
   subscriber.is_live = true;
   return true;
@@ -199,26 +188,31 @@ Task<> Hub::trim_history(std::size_t bytes) {
 
 Hub::Census Hub::census() {
   const std::scoped_lock lock(mutex_);
-  return {topics_.by_name().size(), topics_.seats(), history_.size(), history_.bytes()};
+  return {topics_.size(), topics_.seats(), history_.size(), history_.bytes()};
 }
 
 Task<Hub::TopTopics> Hub::top_topics(std::size_t count) {
   TopTopics top;
-  std::string last_name;
+  co_await walk_topics([&](std::size_t part) {
+    for (const Topic& topic : topics_.part(part)) {
+      rank(top.by_subscribers, count, topic, &TopicCensus::subscribers);
+      rank(top.by_messages, count, topic, &TopicCensus::messages);
+    }
+  });
+  co_return top;
+}
+
+Task<> Hub::walk_topics(std::function<void(std::size_t)> visit) {
+  std::size_t part = 0;
   const auto visit_some = [&] {
     const std::scoped_lock lock(mutex_);
-    auto next = topics_.by_name().upper_bound(last_name);
-    for (std::size_t visits = 1; next != topics_.by_name().end(); ++next, ++visits) {
-      rank(top.by_subscribers, count, *next, &TopicCensus::subscribers);
-      rank(top.by_messages, count, *next, &TopicCensus::messages);
-      if (visits < items_per_step) continue;
-      last_name = next->name;
-      return true;
+    for (std::size_t visited = 0; part < Topics::parts && visited < items_per_step; ++part) {
+      visit(part);
+      visited += topics_.part(part).size();
     }
-    return false;
+    return part < Topics::parts;
   };
   while (visit_some()) (void)co_await yield();
-  co_return top;
 }
 
 }  // namespace netpark::gateway

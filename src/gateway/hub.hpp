@@ -9,6 +9,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <mutex>
 #include <span>
 #include <string>
@@ -20,8 +21,6 @@
 #include "gateway/cursor.hpp"
 #include "gateway/history.hpp"
 #include "gateway/metrics.hpp"
-#include "gateway/notice.hpp"
-#include "gateway/protocol.hpp"
 #include "gateway/publication.hpp"
 #include "gateway/replay.hpp"
 #include "gateway/roster.hpp"
@@ -66,13 +65,11 @@ class Hub {
 
   /// Gives a message the next id, and delivers it.
   Appended append(const Publication& message);
-  /// Delivers a message that has its id already. One at or before the cursor is ignored, and one
-  /// that skips a number starts over just before itself.
-  void mirror(std::uint64_t sequence, const Publication& message);
-  /// The same, for a number that stands for no message.
-  void skip(std::uint64_t sequence);
-  /// Forgets the history, tells every subscriber of a gap, and goes on from `start`.
-  void start_over(Cursor start);
+  /// Uses up the next id, for no message.
+  void skip();
+  /// Forgets the history, tells every subscriber of a gap, and goes on from `start`. It works in
+  /// slices, which cancelling does not cut short. The broker must add nothing meanwhile.
+  Task<> start_over(Cursor start);
 
   // For a subscriber's task.
 
@@ -98,10 +95,9 @@ class Hub {
   Task<TopTopics> top_topics(std::size_t count);
 
  private:
-  std::size_t add_locked(const std::string& topic_name, const Draft& draft);
-  void start_over_locked(Cursor start);
-  bool make_next_locked(std::uint64_t sequence);
-  void shrink_history_locked(std::size_t bytes) noexcept;
+  void shrink_history_locked() noexcept;
+  /// Calls `visit` under the lock with the number of each part of the topics, in slices.
+  Task<> walk_topics(std::function<void(std::size_t)> visit);
 
   const HistorySettings history_limits_;
   const std::size_t backlog_;
@@ -111,6 +107,7 @@ class Hub {
   std::mutex mutex_;  // Guards what follows, and each subscriber's topics. After the roster's.
   Topics topics_;
   History history_;
+  std::size_t parts_told_of_gap_ = 0;  // Of the topics, while it starts over.
 };
 
 }  // namespace netpark::gateway

@@ -9,8 +9,9 @@
 #include <stdexcept>
 #include <utility>
 
-#include <jwt/base64.hpp>
 #include <nlohmann/json.hpp>
+
+#include "gateway/base64.hpp"
 
 namespace netpark::gateway {
 namespace {
@@ -26,27 +27,9 @@ struct BadToken : std::invalid_argument {
   using std::invalid_argument::invalid_argument;
 };
 
-/// Also guards cpp-jwt's decoder, which indexes a table with a signed `char`.
-bool has_token_form(std::string_view token) noexcept {
-  const auto is_allowed = [](char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '-' ||
-           c == '_' || c == '.';
-  };
-  return std::ranges::all_of(token, is_allowed) && std::ranges::count(token, '.') == 2;
-}
-
-std::string encode_part(std::string_view bytes) {
-  std::string text = jwt::base64_encode(bytes.data(), bytes.size());
-  text.resize(jwt::base64_uri_encode(text.data(), text.size()));
-  return text;
-}
-
-std::string decode_part(std::string_view text) {
-  return jwt::base64_uri_decode(text.data(), text.size());
-}
-
 Json parse_object(std::string_view part) {
-  Json object = Json::parse(decode_part(part), nullptr, /*allow_exceptions=*/false);
+  const Buffer text = from_base64url(part).value_or(Buffer());
+  Json object = Json::parse(text.view(), nullptr, /*allow_exceptions=*/false);
   if (!object.is_object()) throw BadToken("the token's header and claims must be JSON objects");
   return object;
 }
@@ -148,14 +131,14 @@ TokenVerifier::TokenVerifier(const std::vector<std::string>& keys, std::string_v
 
 OrRefusal<Claims> TokenVerifier::verify(std::string_view token, sys_seconds now) const {
   if (token.size() > max_token_size) return refuse(401, too_long());
-  if (!has_token_form(token)) return refuse(401, "the token is not a JWT");
+  if (std::ranges::count(token, '.') != 2) return refuse(401, "the token is not a JWT");
 
   const std::string_view message = token.substr(0, token.rfind('.'));
-  const std::string_view written = token.substr(message.size() + 1);
-  const std::string signature = decode_part(written);
-  const auto has_signed = [&](const JwtKey& key) { return key.has_signed(message, signature); };
-  // The decoder ignores a last character's spare bits, so several texts give one signature.
-  if (encode_part(signature) != written || std::ranges::none_of(keys_, has_signed)) {
+  const std::optional<Buffer> signature = from_base64url(token.substr(message.size() + 1));
+  const auto has_signed = [&](const JwtKey& key) {
+    return signature && key.has_signed(message, signature->view());
+  };
+  if (std::ranges::none_of(keys_, has_signed)) {
     return refuse(401, "the token is not signed with " + algorithm_ + " and a key of this gateway");
   }
 
@@ -177,8 +160,9 @@ OrRefusal<Claims> TokenVerifier::verify(std::string_view token, sys_seconds now)
 std::string make_token(const Claims& claims, std::string_view key, std::string_view algorithm) {
   const JwtKey signer(jwt_algorithm(algorithm), key, JwtKey::Use::sign);
   const Json header{{"alg", algorithm}, {"typ", "JWT"}};
-  const std::string message = encode_part(header.dump()) + '.' + encode_part(write_claims(claims));
-  std::string token = message + '.' + encode_part(signer.sign(message));
+  const std::string message =
+      to_base64url(header.dump()) + '.' + to_base64url(write_claims(claims));
+  std::string token = message + '.' + to_base64url(signer.sign(message));
   if (token.size() > max_token_size) throw std::invalid_argument(too_long());
   return token;
 }

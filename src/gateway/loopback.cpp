@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "gateway/header_text.hpp"
+#include "gateway/ascii.hpp"
 
 namespace netpark::gateway {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "gateway/memory.hpp"
+#include <netpark/runtime/process.hpp>
 
 namespace netpark::gateway {
 

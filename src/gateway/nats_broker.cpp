@@ -18,7 +18,6 @@
 #include <mutex>
 #include <random>
 #include <set>
-#include <sstream>
 #include <stdexcept>
 #include <utility>
 
@@ -28,6 +27,7 @@
 
 #include "gateway/broker.hpp"
 #include "gateway/nats_session.hpp"
+#include "gateway/nats_urls.hpp"
 
 namespace netpark::gateway {
 namespace nats {
@@ -35,16 +35,6 @@ namespace {
 
 /// Nodes that start together may make the stream, or make it anew, under each other's feet.
 constexpr int attempts_at_start = 4;
-
-std::vector<std::string> split_urls(const std::string& list) {
-  std::vector<std::string> urls;
-  std::istringstream text(list);
-  for (std::string url; std::getline(text >> std::ws, url, ',');) {
-    if (!url.empty()) urls.push_back(std::move(url));
-  }
-  if (urls.empty()) throw std::invalid_argument("nats: there is no URL");
-  return urls;
-}
 
 StreamPlan plan_for(const Settings& settings, std::size_t servers) {
   // Live messages pass through the stream too, so even with no history it must hold them until

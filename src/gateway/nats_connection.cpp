@@ -7,8 +7,12 @@
 #include <charconv>
 #include <csignal>
 #include <exception>
+#include <future>
 #include <string_view>
+#include <thread>
 #include <utility>
+
+#include "gateway/event_log.hpp"
 
 namespace netpark::gateway::nats {
 namespace {
@@ -20,6 +24,9 @@ struct Destroy {
 
 template <class Handle, auto destroy>
 using Owned = std::unique_ptr<Handle, Destroy<destroy>>;
+
+using Options = Owned<natsOptions, natsOptions_Destroy>;
+using OpenConnection = Owned<natsConnection, natsConnection_Destroy>;
 
 constexpr std::chrono::milliseconds connect_timeout{2000};
 constexpr int most_pending_bytes = 128 << 20;
@@ -49,10 +56,21 @@ void open_library() {
   check(opened);
 }
 
-Owned<natsOptions, natsOptions_Destroy> options_for(const std::vector<std::string>& urls) {
+std::string_view or_empty(const char* text) noexcept { return text == nullptr ? "" : text; }
+
+/// The broker does not answer what the account may not send, so this is the only sign of the cause.
+/// Other errors lose a message, which shows as a hole or a missing answer.
+void log_if_not_permitted(natsConnection* /*connection*/, natsSubscription* /*subscription*/,
+                          natsStatus status, void* /*closure*/) noexcept {
+  static EventLog log;
+  if (status != NATS_NOT_PERMITTED) return;
+  log.warn("nats: the broker says: " + std::string(or_empty(nats_GetLastError(nullptr))));
+}
+
+Options options_for(const std::vector<std::string>& urls) {
   natsOptions* options = nullptr;
   check(natsOptions_Create(&options));
-  Owned<natsOptions, natsOptions_Destroy> owned(options);
+  Options owned(options);
 
   std::vector<const char*> servers(urls.size());
   std::ranges::transform(urls, servers.begin(), &std::string::c_str);
@@ -67,13 +85,32 @@ Owned<natsOptions, natsOptions_Destroy> options_for(const std::vector<std::strin
   check(natsOptions_SetSendAsap(options, true));  // Or each publish would wait a millisecond.
   check(natsOptions_SetTimeout(options, connect_timeout.count()));
   check(natsOptions_SetWriteDeadline(options, std::chrono::milliseconds(patience).count()));
-  // The default prints to standard error. What is lost shows as a hole, or as a missing answer.
-  const natsErrHandler ignore = [](natsConnection*, natsSubscription*, natsStatus, void*) {};
-  check(natsOptions_SetErrorHandler(options, ignore, nullptr));
+  check(natsOptions_SetErrorHandler(options, log_if_not_permitted, nullptr));
   return owned;
 }
 
-std::string_view or_empty(const char* text) noexcept { return text == nullptr ? "" : text; }
+/// nats.c's timeout leaves out the TLS handshake, in which it can block for ever, and nothing can
+/// interrupt it. So an attempt has a thread of its own, which owns all that it uses, and is left
+/// behind if it takes too long.
+OpenConnection connect_within(std::chrono::milliseconds limit, Options options) {
+  constexpr long most_attempts = 64;
+  static const auto attempts = std::make_shared<int>();  // Each holds a copy.
+  if (attempts.use_count() > most_attempts) throw Failure("too many attempts to connect are stuck");
+
+  std::packaged_task<OpenConnection()> attempt([options = std::move(options), held = attempts] {
+    natsConnection* connection = nullptr;
+    check(natsConnection_Connect(&connection, options.get()));
+    return OpenConnection(connection);
+  });
+  std::future<OpenConnection> outcome = attempt.get_future();
+  std::thread thread(std::move(attempt));
+  if (outcome.wait_for(limit) == std::future_status::timeout) {
+    thread.detach();
+    throw Failure("no answer in time");
+  }
+  thread.join();
+  return outcome.get();
+}
 
 std::string_view header_of(natsMsg* message, const char* name) noexcept {
   const char* value = nullptr;
@@ -158,16 +195,15 @@ struct Connection::Handles {
   Subscription replies;
   Subscription deliveries;
   // It goes first, and takes the subscriptions with it, so nothing more is written to the broker.
-  Owned<natsConnection, natsConnection_Destroy> connection;
+  OpenConnection connection;
 };
 
-Connection::Connection(const std::vector<std::string>& urls,
+Connection::Connection(const std::vector<std::string>& urls, std::chrono::milliseconds limit,
                        const std::shared_ptr<Recipient>& recipient)
     : handles_(std::make_unique<Handles>()) {
   open_library();
-  natsConnection* connection = nullptr;
-  check(natsConnection_Connect(&connection, options_for(urls).get()));
-  handles_->connection.reset(connection);
+  handles_->connection = connect_within(limit, options_for(urls));
+  natsConnection* const connection = handles_->connection.get();
 
   natsInbox* inbox = nullptr;
   check(natsInbox_Create(&inbox));

@@ -53,8 +53,9 @@ class Recipient {
 /// that is gone. Every call may block, and belongs on a thread that does nothing else.
 class Connection {
  public:
-  /// Connects to any one of `urls`. Throws `Failure`.
-  Connection(const std::vector<std::string>& urls, const std::shared_ptr<Recipient>& recipient);
+  /// Connects to any one of `urls`, within `limit`. Throws `Failure`.
+  Connection(const std::vector<std::string>& urls, std::chrono::milliseconds limit,
+             const std::shared_ptr<Recipient>& recipient);
   ~Connection();
 
   /// The recipient gets whatever is sent to this, followed by one more token,

@@ -35,12 +35,12 @@ Task<> Mirror::catch_up() {
   const bool is_witness = testimony_.epoch == epoch;
   if (!is_witness) co_await wait_for_seal();
   if (hub_.cursor().epoch != epoch) {
-    hub_.start_over({.epoch = epoch, .sequence = state_.forgotten});
+    co_await hub_.start_over({.epoch = epoch, .sequence = state_.forgotten});
     testimony_ = {};
   }
   cursor_ = hub_.cursor().sequence;
   if (state_.last < cursor_) co_await give_up_on_epoch(lost_its_end);
-  pass_hole_up_to(state_.forgotten);
+  co_await pass_hole_up_to(state_.forgotten);
 
   // The message at the cursor comes again, to be compared.
   position_ = cursor_ > state_.forgotten ? cursor_ - 1 : cursor_;
@@ -81,8 +81,9 @@ Task<> Mirror::take_deliveries() {
     const Message delivery = std::move(kept);
     count(delivery);
     if (delivery.kind == Message::Kind::heartbeat) {
-      pass_hole_up_to(position_);
+      co_await pass_hole_up_to(position_);
     } else if (delivery.kind == Message::Kind::stored && position_ > cursor_) {
+      if (position_ > cursor_ + 1) co_await pass_hole_up_to(position_ - 1);
       if (!copy_to_hub(delivery)) co_await take_other(delivery);
       cursor_ = position_;
       testimony_.stored_at = delivery.stored_at;
@@ -116,7 +117,7 @@ void Mirror::count(const Message& delivery) {
 bool Mirror::copy_to_hub(const Message& message) {
   std::optional<std::string> topic = state_.subjects.topic_of(message.subject);
   if (!topic) return false;
-  hub_.mirror(message.stream_sequence, {.topic = *std::move(topic), .payload = message.payload});
+  hub_.append({.topic = *std::move(topic), .payload = message.payload});
   return true;
 }
 
@@ -131,12 +132,12 @@ Task<> Mirror::take_other(const Message& message) {
                                  std::to_string(message.stream_sequence));
     }
   }
-  hub_.skip(message.stream_sequence);
+  hub_.skip();
 }
 
-void Mirror::pass_hole_up_to(std::uint64_t sequence) {
-  if (sequence <= cursor_) return;
-  hub_.start_over({.epoch = state_.subjects.epoch(), .sequence = sequence});
+Task<> Mirror::pass_hole_up_to(std::uint64_t sequence) {
+  if (sequence <= cursor_) co_return;
+  co_await hub_.start_over({.epoch = state_.subjects.epoch(), .sequence = sequence});
   cursor_ = sequence;
   testimony_.stored_at.reset();
 }

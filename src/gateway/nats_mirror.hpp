@@ -57,7 +57,7 @@ class Mirror {
   /// Gives a stored message that is past the cursor to the hub, if it is one for a topic.
   bool copy_to_hub(const Message& message);
   Task<> take_other(const Message& message);
-  void pass_hole_up_to(std::uint64_t sequence);
+  Task<> pass_hole_up_to(std::uint64_t sequence);
 
   Hub& hub_;
   Testimony& testimony_;

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <jwt/base64.hpp>
 
-#include "gateway/publication.hpp"
+#include "gateway/base64.hpp"
+#include "gateway/topic_name.hpp"
 
 namespace netpark::gateway::nats {
 namespace {
@@ -23,6 +23,7 @@ Subjects::Subjects(std::string_view stream, std::uint64_t epoch)
   std::array<char, 16> digits{};
   prefix_.append(digits.data(), std::to_chars(digits.begin(), digits.end(), epoch, 16).ptr);
   prefix_ += '.';
+  topics_prefix_ = prefix_ + "topic.";
 }
 
 std::optional<Subjects> Subjects::parse(std::string_view stream, std::string_view pattern) {
@@ -36,25 +37,16 @@ std::optional<Subjects> Subjects::parse(std::string_view stream, std::string_vie
 }
 
 std::string Subjects::of_topic(std::string_view topic, std::uint32_t serial) const {
-  return start_of_topic(topic) + std::to_string(serial / messages_per_lap);
+  return topics_prefix_ + to_base64url(topic) + '.' + std::to_string(serial / messages_per_lap);
 }
 
 std::optional<std::string> Subjects::topic_of(std::string_view subject) const {
-  const std::string_view before_lap = subject.substr(0, subject.rfind('.'));
-  const std::string_view token = before_lap.substr(before_lap.rfind('.') + 1);
-  // The decoder asserts that its input is ASCII. Any other fault shows on the way back.
-  if (std::ranges::any_of(token, [](unsigned char byte) { return byte > 127; })) return {};
-  std::string topic = jwt::base64_uri_decode(token.data(), token.size());
-  if (!check_topic(topic) || start_of_topic(topic) != subject.substr(0, before_lap.size() + 1)) {
-    return std::nullopt;
-  }
-  return topic;
-}
-
-std::string Subjects::start_of_topic(std::string_view topic) const {
-  std::string token = jwt::base64_encode(topic.data(), topic.size());
-  token.resize(jwt::base64_uri_encode(token.data(), token.size()));
-  return prefix_ + "topic." + token + '.';
+  if (!subject.starts_with(topics_prefix_)) return std::nullopt;
+  const std::string_view rest = subject.substr(topics_prefix_.size());
+  if (!rest.contains('.')) return std::nullopt;
+  const std::optional<Buffer> topic = from_base64url(rest.substr(0, rest.rfind('.')));
+  if (!topic || !check_topic(topic->view())) return std::nullopt;
+  return std::string(topic->view());
 }
 
 }  // namespace netpark::gateway::nats

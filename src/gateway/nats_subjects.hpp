@@ -36,10 +36,9 @@ class Subjects {
   [[nodiscard]] std::string unused() const { return prefix_ + "unused"; }
 
  private:
-  [[nodiscard]] std::string start_of_topic(std::string_view topic) const;
-
   std::uint64_t epoch_;
   std::string prefix_;
+  std::string topics_prefix_;
 };
 
 }  // namespace netpark::gateway::nats

@@ -1,29 +1,11 @@
 #include "gateway/node.hpp"
 
-#include <algorithm>
 #include <string>
 #include <utility>
 
-#include "gateway/memory.hpp"
-#include "gateway/process.hpp"
+#include "gateway/settings.hpp"
 
 namespace netpark::gateway {
-namespace {
-
-Settings worked_out(Settings settings) {
-  validate(settings);
-  Limits& limits = settings.limits;
-  if (limits.connections == 0) {
-    // Publishers, and those that are told to come back later, need descriptors too.
-    const std::size_t files = open_file_limit();
-    limits.connections = files - std::min<std::size_t>(files / 8, 512);
-  }
-  if (limits.memory == 0) limits.memory = usable_memory() / 4 * 3;
-  settings.history.size = std::min(settings.history.size, limits.memory / 4);
-  return settings;
-}
-
-}  // namespace
 
 Node::Node(Settings given)
     : settings(worked_out(std::move(given))),

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "gateway/header_text.hpp"
+#include "gateway/ascii.hpp"
 
 namespace netpark::gateway {
 namespace {

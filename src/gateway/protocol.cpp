@@ -1,25 +1,48 @@
 #include "gateway/protocol.hpp"
 
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+
+#include <netpark/websocket/message.hpp>
 #include <nlohmann/json.hpp>
 
-#include "gateway/protocol_text.hpp"
+#include "gateway/base64.hpp"
+#include "gateway/json_escape.hpp"
 
 namespace netpark::gateway {
 namespace {
 
-using Json = nlohmann::json;
-
-std::string as_json(std::string_view text) {
-  return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
+void append_json(std::string& json, std::string_view text) {
+  json += '"';
+  append_escaped(json, text, escaped_size(text));
+  json += '"';
 }
 
-std::string as_json(Cursor cursor) { return '"' + cursor.to_string() + '"'; }
+void append_json(std::string& json, Cursor cursor) {
+  json.append("\"").append(cursor.to_string()).append("\"");
+}
+
+/// Of a topic, or a cursor.
+std::string as_json(const auto& value) {
+  std::string json;
+  append_json(json, value);
+  return json;
+}
 
 template <class Item>
 std::string array_of(std::span<const Item> items) {
-  std::string text = "[";
-  for (const Item& item : items) text += (text.size() > 1 ? "," : "") + as_json(item);
-  return text + ']';
+  std::string json = "[";
+  for (const Item& item : items) {
+    if (json.size() > 1) json += ',';
+    append_json(json, item);
+  }
+  return std::move(json) + ']';
+}
+
+/// It may quote a client, and so be anything but UTF-8.
+std::string reason_as_json(std::string_view reason) {
+  return nlohmann::json(reason).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 std::string answer(std::string members, std::string_view ref) {
@@ -29,13 +52,29 @@ std::string answer(std::string members, std::string_view ref) {
 
 }  // namespace
 
-Draft::Draft(const Publication& message)
-    : before_id(R"({"topic":)" + as_json(message.topic) + R"(,"id":")"), after_id(R"(","data":)") {
-  if (is_utf8(message.payload.view())) {
-    after_id.append(as_json(message.payload.view())).append("}");
-  } else {
-    after_id.append("\"").append(to_base64(message.payload)).append(R"(","encoding":"base64"})");
+Draft::Draft(const Publication& message) : data_(message.payload) {
+  constexpr std::size_t envelope_size = 24;
+  before_id_.reserve(envelope_size + message.topic.size());
+  before_id_ += R"({"topic":)";
+  append_json(before_id_, message.topic);
+  before_id_ += R"(,"id":")";
+
+  // A control character takes six bytes. A short text may have any number of them.
+  constexpr std::size_t short_text = 4096;
+  const std::string_view payload = message.payload.view();
+  const std::size_t size = ws::is_utf8(payload) ? escaped_size(payload) : SIZE_MAX;
+  is_base64_ = size > std::max(2 * payload.size(), short_text);
+  if (is_base64_) {
+    data_ = to_base64(payload);
+  } else if (size != payload.size()) {
+    append_escaped(data_.emplace<std::string>(), payload, size);
   }
+}
+
+std::array<Bytes, 5> Draft::with_id(std::string_view id) const noexcept {
+  const std::string_view end = is_base64_ ? R"(","encoding":"base64"})" : R"("})";
+  const Bytes data = std::visit([](const auto& bytes) { return Bytes(bytes); }, data_);
+  return {before_id_, id, R"(","data":")", data, end};
 }
 
 std::string json::id(Cursor cursor) { return R"({"id":)" + as_json(cursor) + '}'; }
@@ -48,10 +87,12 @@ std::string json::gap(std::string_view topic) { return R"({"gap":)" + as_json(to
 
 std::string json::closing(const DismissalFacts& facts) {
   return R"({"code":)" + std::to_string(facts.close_code) + R"(,"reason":)" +
-         as_json(facts.reason) + '}';
+         reason_as_json(facts.reason) + '}';
 }
 
-std::string json::error(std::string_view reason) { return R"({"error":)" + as_json(reason) + '}'; }
+std::string json::error(std::string_view reason) {
+  return R"({"error":)" + reason_as_json(reason) + '}';
+}
 
 std::string json::subscribed(std::span<const std::string> topics, Cursor cursor,
                              std::string_view ref) {
@@ -74,9 +115,9 @@ std::string json::published(Cursor cursor, std::string_view ref) {
 std::string json::refreshed(std::string_view ref) { return answer(R"("refreshed":true)", ref); }
 
 std::string json::refused(const Refusal& refusal, std::string_view ref) {
-  return answer(
-      R"("error":)" + as_json(refusal.reason) + R"(,"status":)" + std::to_string(refusal.status),
-      ref);
+  return answer(R"("error":)" + reason_as_json(refusal.reason) + R"(,"status":)" +
+                    std::to_string(refusal.status),
+                ref);
 }
 
 }  // namespace netpark::gateway

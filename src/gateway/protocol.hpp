@@ -2,9 +2,11 @@
 
 // The JSON that the gateway sends, as in docs/gateway-protocol.md.
 
+#include <array>
 #include <span>
 #include <string>
 #include <string_view>
+#include <variant>
 
 #include "gateway/cursor.hpp"
 #include "gateway/dismissal.hpp"
@@ -14,11 +16,17 @@
 namespace netpark::gateway {
 
 /// A message's JSON but for its id, so that the slow part can be done before it has one.
-struct Draft {
+class Draft {
+ public:
   explicit Draft(const Publication& message);
 
-  std::string before_id;
-  std::string after_id;
+  /// The pieces of the JSON, which last as long as the draft and `id`.
+  [[nodiscard]] std::array<Bytes, 5> with_id(std::string_view id) const noexcept;
+
+ private:
+  std::string before_id_;
+  std::variant<Buffer, std::string> data_;  // The payload itself, if it needs no encoding.
+  bool is_base64_ = false;
 };
 
 /// What takes the place of a message's closing brace in a marked replay.

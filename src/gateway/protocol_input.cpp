@@ -3,11 +3,12 @@
 #include <simdjson.h>
 
 #include <algorithm>
-#include <set>
 #include <span>
+#include <unordered_set>
 #include <utility>
 
-#include "gateway/protocol_text.hpp"
+#include "gateway/base64.hpp"
+#include "gateway/topic_name.hpp"
 
 namespace netpark::gateway {
 namespace {
@@ -45,7 +46,8 @@ OrRefusal<void> check_keys(dom::object object, std::initializer_list<std::string
 
 OrRefusal<std::vector<std::string>> distinct_topics(std::span<const std::string_view> names) {
   std::vector<std::string> topics;
-  std::set<std::string_view> seen;
+  topics.reserve(names.size());
+  std::unordered_set<std::string_view, decltype(&hash_of_topic)> seen(names.size(), hash_of_topic);
   for (const std::string_view name : names) {
     if (auto checked = check_topic(name); !checked) return std::unexpected(checked.error());
     if (seen.insert(name).second) topics.emplace_back(name);

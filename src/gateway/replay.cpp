@@ -23,7 +23,6 @@ class Merge {
   }
 
   [[nodiscard]] bool empty() const noexcept { return heap_.empty(); }
-  [[nodiscard]] std::uint64_t next() const noexcept { return heap_.front().front(); }
 
   std::uint64_t take() {
     std::ranges::pop_heap(heap_, starts_later);
@@ -41,6 +40,24 @@ class Merge {
 
   std::vector<std::span<const std::uint64_t>> heap_;
 };
+
+/// For `CatchUp::upcoming`: empty if nothing of its new topics comes after `position`.
+std::vector<std::uint64_t> find_upcoming(Subscriber& subscriber, const CatchUp& progress,
+                                         Topics& topics, Cursor position) {
+  constexpr std::size_t fewest = 256;
+  constexpr std::size_t per_topic = 4;
+  Merge missed;
+  for (const std::string& name : progress.topics) {
+    const Topic* const topic = topics.find(name);
+    if (topic == nullptr || subscriber.subscriptions.find(topic) != nullptr) continue;
+    missed.add(topic->index.after(position.sequence));
+  }
+  const std::size_t most = std::max(fewest, per_topic * progress.topics.size());
+  std::vector<std::uint64_t> upcoming;
+  while (!missed.empty() && upcoming.size() < most) upcoming.push_back(missed.take());
+  std::ranges::reverse(upcoming);
+  return upcoming;
+}
 
 Buffer encode_replayed(const Subscriber& subscriber, const History::Entry& entry, Cursor id) {
   const std::string_view json = entry.json();
@@ -64,34 +81,38 @@ ReplayStep next_replay_step(Subscriber& subscriber, CatchUp& progress, Topics& t
   ReplayStep step;
   std::string bytes;
   Cursor position = progress.position.value_or(history.end());
-  const bool has_gap = !history.reaches(position);
-  if (has_gap) position = history.start();
+  std::vector<std::uint64_t>& upcoming = progress.upcoming;
 
   // Gaps come before any cursor: a client that had only the cursor would never learn of them.
-  Merge missed;
-  for (const std::string& name : progress.topics) {
-    const Topic* const topic = topics.find(name);
-    if (topic != nullptr && subscriber.subscriptions.find(topic) != nullptr) continue;
-    if (topic != nullptr) missed.add(topic->index.after(position.sequence));
-    if (!has_gap) continue;
-    bytes += Notice::of(json::gap(name)).for_transport_of(subscriber).view();
-    ++step.gaps;
+  if (!history.reaches(position)) {
+    position = history.start();
+    upcoming.clear();
+    for (const std::string& name : progress.topics) {
+      if (subscriber.subscriptions.find(topics.find(name)) != nullptr) continue;
+      bytes += Notice::of(json::gap(name)).for_transport_of(subscriber).view();
+      ++step.gaps;
+    }
   }
   if (!progress.has_begun && !subscriber.is_live) {
     bytes += encode_subscribed(subscriber, progress, position).view();
   } else if (!progress.has_begun && progress.position) {
     bytes += frame_of(json::replaying(progress.topics, position, progress.ref)).view();
   }
-  for (; !missed.empty() && (bytes.size() < budget || step.messages == 0); ++step.messages) {
-    position.sequence = missed.take();
+  for (;; ++step.messages) {
+    if (upcoming.empty() && position != history.end()) {
+      upcoming = find_upcoming(subscriber, progress, topics, position);
+    }
+    if (upcoming.empty() || (bytes.size() >= budget && step.messages != 0)) break;
+    position.sequence = upcoming.back();
+    upcoming.pop_back();
     bytes += encode_replayed(subscriber, history.at(position.sequence), position).view();
   }
-  step.is_last = missed.empty();
+  step.is_last = upcoming.empty();
   if (step.is_last && subscriber.is_live) {
     bytes += encode_subscribed(subscriber, progress, history.end()).view();
   }
   // What lies before the next message is of other topics, and to lose that is no gap.
-  if (!step.is_last) position.sequence = missed.next() - 1;
+  if (!step.is_last) position.sequence = upcoming.back() - 1;
 
   progress.position = position;
   progress.has_begun = true;

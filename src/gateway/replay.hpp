@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -20,6 +21,9 @@ struct CatchUp {
   std::optional<Cursor> position;  // With none, it starts from the present.
   std::string ref;                 // Of the command.
   bool has_begun = false;
+  /// The sequence numbers that follow the position, the next one last. They are at least as many as
+  /// the topics, so the cost of finding them grows with the messages, and not with the steps.
+  std::vector<std::uint64_t> upcoming;
 };
 
 /// All that one step sends.

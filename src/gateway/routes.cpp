@@ -9,9 +9,11 @@
 #include <netpark/websocket/upgrade.hpp>
 
 #include "gateway/actions.hpp"
+#include "gateway/credentials.hpp"
 #include "gateway/protocol.hpp"
 #include "gateway/protocol_input.hpp"
 #include "gateway/session.hpp"
+#include "gateway/topic_name.hpp"
 
 namespace netpark::gateway {
 namespace {

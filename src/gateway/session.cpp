@@ -25,8 +25,12 @@ namespace {
 constexpr std::chrono::seconds time_to_catch_up{60};
 constexpr std::chrono::seconds time_to_say_goodbye{5};
 
+Task<> whatever_comes_of(Task<Result<void>> closing) { (void)co_await closing; }
+
 class Session {
  public:
+  enum class Phase : std::uint8_t { serving, ending, ended };
+
   explicit Session(Opening& opening) noexcept
       : subscriber_(
             std::move(opening.conn),
@@ -42,7 +46,7 @@ class Session {
   }
 
   [[nodiscard]] const Conn& conn() const noexcept { return subscriber_.conn(); }
-  [[nodiscard]] bool has_ended() const noexcept { return has_ended_; }
+  [[nodiscard]] Phase phase() const noexcept { return phase_; }
 
   Task<> open(std::unique_ptr<Opening> opening) {
     if (!node_.hub.roster().enrol(subscriber_)) {
@@ -57,17 +61,14 @@ class Session {
   /// Deals with whatever has ended the wait: a command, the client's end, or a dismissal.
   Task<> attend() {
     // A client has nothing to say on an event stream, so any news is its end.
-    if (!subscriber_.is_event_stream() && is_in_good_standing()) {
-      if (co_await take_command()) co_return;
+    if (phase_ == Phase::serving && !subscriber_.is_event_stream() && is_in_good_standing()) {
+      return take_command();
     }
-    has_ended_ = true;
+    phase_ = Phase::ended;
     node_.hub.unsubscribe_all(subscriber_);
     if (!check_cancellation()) subscriber_.dismiss(Dismissal::draining);
-    if (!is_in_good_standing()) {
-      co_await say_goodbye(subscriber_.dismissal());
-    } else if (!subscriber_.is_event_stream()) {
-      (void)co_await socket_.close();
-    }
+    if (!is_in_good_standing()) return whatever_comes_of(say_goodbye(subscriber_.dismissal()));
+    return whatever_comes_of(subscriber_.is_event_stream() ? conn().finish() : socket_.close());
   }
 
  private:
@@ -88,32 +89,42 @@ class Session {
     }
   }
 
-  /// False if the connection has ended.
-  Task<bool> take_command() {
-    // What came may have been only a ping, and then the idle wait should take over again.
+  Task<> take_command() {
+    // What came may have been only pings. So it looks up from the read to count them, and to let
+    // the idle wait take over again.
     constexpr std::chrono::milliseconds first_look{100};
+    constexpr std::chrono::seconds later_look{1};
     Result<ws::Message> message = co_await with_timeout(first_look, socket_.read());
-    if (is_unfinished(message)) {
-      message = co_await with_timeout(node_.settings.limits.message_time, socket_.read());
-      if (is_unfinished(message)) subscriber_.dismiss(Dismissal::stalled);
+    count_against_rate(message);
+    for (const Deadline limit = node_.settings.limits.message_time; is_unfinished(message);) {
+      message = co_await with_deadline(std::min(Deadline(later_look).time(), limit.time()),
+                                       socket_.read());
+      count_against_rate(message);
+      if (is_unfinished(message) && limit.has_passed()) subscriber_.dismiss(Dismissal::stalled);
     }
-    if (!message)
-      co_return message.error() == Errc::timeout && !socket_.close_status() && check_cancellation();
-    // Its topics are live while a command waits for the broker, so that must end at expiry.
-    (void)co_await with_deadline(subscriber_.grant.expiry(), obey(message->view()));
-    co_return true;
+    if (message && is_in_good_standing()) {
+      // Its topics are live while a command waits for the broker, so that must end at expiry.
+      (void)co_await with_deadline(subscriber_.grant.expiry(), obey(message->view()));
+    } else if (message || message.error() != Errc::timeout || socket_.close_status() ||
+               !check_cancellation()) {
+      phase_ = Phase::ending;
+    }
+  }
+
+  void count_against_rate(const Result<ws::Message>& read) noexcept {
+    const std::uint32_t before = std::exchange(control_frames_, socket_.control_frames_received());
+    const std::uint32_t count = control_frames_ - before + (read ? 1 : 0);
+    if (!allowance_.take(count, node_.settings.limits.client_rate)) {
+      subscriber_.dismiss(Dismissal::too_fast);
+    }
   }
 
   bool is_unfinished(const Result<ws::Message>& read) noexcept {
-    return !read && read.error() == Errc::timeout && is_in_good_standing() &&
-           socket_.has_buffered_input();
+    return !read && read.error() == Errc::timeout && check_cancellation() &&
+           is_in_good_standing() && socket_.has_buffered_input();
   }
 
   Task<> obey(std::string_view text) {
-    if (!allowance_.take(node_.settings.limits.client_rate)) {
-      subscriber_.dismiss(Dismissal::too_fast);
-      co_return;
-    }
     Command command = parse_command(text);
     OrRefusal<void> outcome;
     if (command.action) {
@@ -174,7 +185,8 @@ class Session {
 
   void tell(std::string_view json) { node_.hub.tell(subscriber_, frame_of(json)); }
 
-  Task<> say_goodbye(Dismissal why) {
+  /// It is no coroutine, since a drain has all connections waiting for what it gives.
+  Task<Result<void>> say_goodbye(Dismissal why) {
     const DismissalFacts& facts = facts_of(why);
     node_.metrics.dismissals.at(facts.label).add();
     if (facts.is_logged) {
@@ -184,20 +196,17 @@ class Session {
                      std::to_string(facts.close_code) + ": " + std::string(facts.reason));
     }
     const Deadline limit = conn().queued_bytes() != 0 ? time_to_catch_up : time_to_say_goodbye;
-    if (!subscriber_.is_event_stream()) {
-      (void)co_await socket_.close(facts.close_code, facts.reason, limit);
-    } else {
-      (void)conn().try_write(http::encode({.data = json::closing(facts), .type = "close"}),
-                             SIZE_MAX);
-      (void)co_await conn().finish(limit);
-    }
+    if (!subscriber_.is_event_stream()) return socket_.close(facts.close_code, facts.reason, limit);
+    (void)conn().try_write(http::encode({.data = json::closing(facts), .type = "close"}), SIZE_MAX);
+    return conn().finish(limit);
   }
 
   Subscriber subscriber_;
   Node& node_;
   const ws::WebSocket socket_;
   Allowance allowance_;
-  bool has_ended_ = false;
+  std::uint32_t control_frames_ = 0;  // That have been counted against it.
+  Phase phase_ = Phase::serving;
 };
 
 }  // namespace
@@ -206,8 +215,9 @@ Task<> run_session(std::unique_ptr<Opening> opening) {
   Session session(*opening);
   for (Task<> step = session.open(std::move(opening));; step = session.attend()) {
     co_await step;
-    if (session.has_ended()) break;
-    (void)co_await session.conn().readable();  // It takes less room than a read.
+    if (session.phase() == Session::Phase::ended) break;
+    // It takes less room than a read.
+    if (session.phase() == Session::Phase::serving) (void)co_await session.conn().readable();
   }
 }
 

@@ -10,20 +10,24 @@ Topic& writable(const Topic& topic) noexcept { return const_cast<Topic&>(topic);
 
 }  // namespace
 
-Topic* Topics::find(std::string_view name) noexcept {
-  const auto found = by_name_.find(name);
-  return found != by_name_.end() ? &writable(*found) : nullptr;
+Topic* Topics::find(std::string_view name) {
+  const Part& part = parts_[part_of(name)];
+  const auto found = part.find(name);
+  return found != part.end() ? &writable(*found) : nullptr;
 }
 
 Topic& Topics::find_or_add(const std::string& name) {
-  const auto place = by_name_.lower_bound(name);
-  const bool exists = place != by_name_.end() && place->name == name;
-  return writable(exists ? *place : *by_name_.insert(place, Topic{name}));
+  if (Topic* const topic = find(name)) return *topic;
+  const Topic& added = *parts_[part_of(name)].insert(Topic{name}).first;
+  ++size_;
+  return writable(added);
 }
 
 void Topics::remove_if_unused(Topic& topic) noexcept {
-  if (topic.audience.seats().empty() && topic.index.size() == 0)
-    by_name_.erase(by_name_.find(topic));
+  if (!topic.audience.seats().empty() || topic.index.size() != 0) return;
+  Part& part = parts_[part_of(topic.name)];
+  part.erase(part.find(topic));
+  --size_;
 }
 
 void Topics::seat(Subscriber& subscriber, Topic& topic) {

@@ -1,12 +1,14 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
-#include <set>
 #include <string>
 #include <string_view>
+#include <unordered_set>
 
 #include "gateway/audience.hpp"
 #include "gateway/topic_index.hpp"
+#include "gateway/topic_name.hpp"
 
 namespace netpark::gateway {
 
@@ -18,23 +20,26 @@ struct Topic {
   TopicIndex index;
 };
 
-/// Clients choose the names, so this is a tree: no names collide, it never pauses to grow, and a
-/// walk can stop and go on.
+/// A hash table in many parts, so that it never pauses long to grow, and a walk can stop between
+/// two of them.
 class Topics {
  public:
-  struct NameOrder {
+  /// Both the hash and the equality.
+  struct ByName {
     using is_transparent = void;
 
+    std::size_t operator()(const auto& key) const { return hash_of_topic(name_of(key)); }
     bool operator()(const auto& left, const auto& right) const noexcept {
-      return name_of(left) < name_of(right);
+      return name_of(left) == name_of(right);
     }
     static std::string_view name_of(const Topic& topic) noexcept { return topic.name; }
     static std::string_view name_of(std::string_view name) noexcept { return name; }
   };
-  using ByName = std::set<Topic, NameOrder>;
+  using Part = std::unordered_set<Topic, ByName, ByName>;
+  static constexpr std::size_t parts = 256;
 
   /// Null if there is none.
-  [[nodiscard]] Topic* find(std::string_view name) noexcept;
+  [[nodiscard]] Topic* find(std::string_view name);
   Topic& find_or_add(const std::string& name);
   void remove_if_unused(Topic& topic) noexcept;
 
@@ -43,11 +48,16 @@ class Topics {
   /// It must have that topic, which may be gone afterwards.
   void unseat(Subscriber& subscriber, Topic& topic) noexcept;
 
-  [[nodiscard]] const ByName& by_name() const noexcept { return by_name_; }
+  [[nodiscard]] static std::size_t part_of(std::string_view name) {
+    return hash_of_topic(name) % parts;
+  }
+  [[nodiscard]] const Part& part(std::size_t number) const noexcept { return parts_[number]; }
+  [[nodiscard]] std::size_t size() const noexcept { return size_; }
   [[nodiscard]] std::size_t seats() const noexcept { return seats_; }
 
  private:
-  ByName by_name_;
+  std::array<Part, parts> parts_;
+  std::size_t size_ = 0;
   std::size_t seats_ = 0;
 };
 

@@ -10,8 +10,8 @@
 #include <netpark/runtime/sleep.hpp>
 #include <netpark/sync/ticker.hpp>
 
-#include "gateway/memory.hpp"
-#include "gateway/process.hpp"
+#include "gateway/heap.hpp"
+#include "gateway/socket_memory.hpp"
 #include "gateway/subscriber.hpp"
 
 namespace netpark::gateway {

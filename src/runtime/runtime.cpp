@@ -58,6 +58,8 @@ std::size_t worker_index() {
   return detail::this_thread.worker->index();
 }
 
+std::uint64_t open_file_limit() noexcept { return sys::open_file_limit(); }
+
 Result<std::uint64_t> raise_open_file_limit() {
   const auto limit = sys::raise_open_file_limit();
   if (!limit) return std::unexpected(Error(limit.error(), "raise the limit on open files"));

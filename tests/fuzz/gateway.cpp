@@ -10,8 +10,10 @@
 #include <nlohmann/json.hpp>
 
 #include "fuzz/target.hpp"
+#include "gateway/base64.hpp"
 #include "gateway/protocol.hpp"
 #include "gateway/protocol_input.hpp"
+#include "gateway/topic_name.hpp"
 
 namespace netpark::fuzz {
 namespace {
@@ -28,7 +30,10 @@ void check_topics(const std::vector<std::string>& topics, const std::string& ref
 /// As it is delivered, less its id, it is an item of a batch again.
 void check_message(const Publication& message) {
   const Draft draft(message);
-  Json delivered = Json::parse(draft.before_id + draft.after_id);
+  std::string text;
+  for (const Bytes piece : draft.with_id("")) text += piece.view();
+  require(text.size() <= (2 * message.payload.size()) + 5000);
+  Json delivered = Json::parse(text);
   delivered.erase("id");
   const Publication again = parse_batch('[' + delivered.dump() + ']').value().at(0);
   require(again.topic == message.topic && again.payload.view() == message.payload.view());
@@ -55,6 +60,8 @@ void check(std::string_view input) {
   require(batch || Json::accept(json::error(batch.error().reason)));
   if (const auto topics = parse_topic_list(input)) check_topics(*topics, {});
   if (const auto id = parse_cursor(input)) require(Cursor::parse(id->to_string()) == *id);
+  if (const auto bytes = from_base64url(input)) require(to_base64url(*bytes) == input);
+  require(from_base64url(to_base64url(input)).value().view() == input);
   check_message({"a", Buffer::copy_of(input)});
 }
 

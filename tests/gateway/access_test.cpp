@@ -12,6 +12,8 @@
 #include <netpark/http.hpp>
 #include <netpark/netpark.hpp>
 
+#include "gateway/credentials.hpp"
+
 namespace netpark::gateway::access_tests {
 namespace {
 

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <numeric>
 #include <string>
 #include <thread>
 #include <vector>
@@ -56,6 +57,26 @@ TEST_F(Delivery, GivesBinaryPayloadsAsBase64) {
   const Json message = stream.next_data();
   EXPECT_EQ(message.at("encoding"), "base64");
   EXPECT_EQ(message.at("data"), "/wD+AQ==");
+}
+
+TEST_F(Delivery, KeepsEveryAsciiCharacter) {
+  StreamClient stream(at_, "/topics/a");
+  std::string text(128, '\0');
+  std::iota(text.begin(), text.end(), '\0');
+  publish(at_, "a", text);
+  EXPECT_EQ(stream.next_data().at("data"), text);
+}
+
+TEST_F(Delivery, GivesTextAsBase64IfEscapesWouldMoreThanDoubleItPast4KiB) {
+  StreamClient stream(at_, "/topics/a");
+  const auto is_encoded = [&](std::size_t controls, std::size_t letters) {
+    publish(at_, "a", std::string(controls, '\1') + std::string(letters, 'x'));
+    return stream.next_data().contains("encoding");
+  };
+  EXPECT_FALSE(is_encoded(682, 4));
+  EXPECT_TRUE(is_encoded(682, 5));
+  EXPECT_FALSE(is_encoded(1000, 4000));
+  EXPECT_TRUE(is_encoded(1000, 3999));
 }
 
 TEST_F(Delivery, TakesAPayloadOfExactlyTheLimit) {

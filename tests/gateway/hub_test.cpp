@@ -195,5 +195,67 @@ TEST(HubModel, GivesEachMessageOnceAndInOrderOrAGapThatIsTrue) {
   }
 }
 
+std::vector<std::string> numbered_topics(const std::string& prefix, std::size_t count) {
+  std::vector<std::string> topics;
+  while (topics.size() < count) topics.push_back(prefix + std::to_string(topics.size()));
+  return topics;
+}
+
+Task<> replay_while_more_is_published() {
+  Settings settings;
+  settings.limits.backlog = 20'000;
+  Metrics metrics;
+  Hub hub(settings, metrics);
+  ModelLog log;
+  const std::vector<std::string> topics = numbered_topics("t", 4);
+  const auto publish_to = [&](std::size_t number) {
+    hub.append({log.emplace_back(topics.at(number)), {}});
+  };
+  for (std::size_t count = 0; count < 1500; ++count) publish_to(count % 3);
+
+  ModelClient client(hub, log);
+  client.subscribe({"t0", "t1", "t3"}, 0);
+  for (co_await client.read_and_check(); client.is_replaying(); co_await client.read_and_check()) {
+    publish_to(3);
+    client.replay_more();
+  }
+  EXPECT_EQ(metrics.replayed.value(), log.size() - 500);
+}
+
+TEST(HubModel, ALongReplayTakesInWhatIsPublishedMeanwhile) {
+  testing_runtime::simulate(replay_while_more_is_published());
+}
+
+Task<> subscribe_while_starting_over() {
+  Metrics metrics;
+  Hub hub({}, metrics);
+  const auto [conn, client] = pipe();
+  Subscriber subscriber(conn, Transport::websocket, Grant::unrestricted());
+  std::size_t topics = 0;
+  const auto subscribe = [&](std::size_t count) {
+    CatchUp progress{.topics = numbered_topics(std::to_string(topics) + '-', count)};
+    EXPECT_TRUE(hub.catch_up(subscriber, progress));
+    topics += count;
+  };
+  subscribe(5000);
+
+  const Cursor start{.epoch = 7, .sequence = 42};
+  const Job<> starting_over = go(hub.start_over(start));
+  std::size_t pauses = 0;
+  for (; hub.cursor() != start; (void)co_await yield()) {
+    if (metrics.gaps.value() != 0) ++pauses;
+    subscribe(10);
+  }
+
+  EXPECT_GT(pauses, 1U);
+  EXPECT_EQ(metrics.gaps.value(), topics);
+  hub.unsubscribe_all(subscriber);
+  conn.abort();
+}
+
+TEST(Hub, StartsOverInSlicesAndTellsThoseWhoJoinMeanwhile) {
+  testing_runtime::simulate(subscribe_while_starting_over());
+}
+
 }  // namespace
 }  // namespace netpark::gateway::test

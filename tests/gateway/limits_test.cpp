@@ -71,6 +71,25 @@ TEST(Limit, OnAClientsRate) {
   EXPECT_EQ(socket.wait_for_close().code, 4429);
 }
 
+TEST(Limit, OnAClientsRateCountsPingsAndPongs) {
+  Settings settings = test_settings();
+  settings.limits.client_rate = 1;
+  const TestGateway gateway(settings);
+  const auto client_that_sends = [&gateway](char first_byte, int count) {
+    SocketClient client(gateway.address(), "/topics");
+    client.next();
+    std::string frames;
+    while (count-- > 0) frames += first_byte + std::string("\x80\0\0\0\0", 5);
+    EXPECT_TRUE(wait(client.socket().conn().write(frames)));
+    return client;
+  };
+  SocketClient modest = client_that_sends('\x89', 9);
+  modest.send({{"unsubscribe", "a"}});
+  EXPECT_TRUE(modest.next().contains("unsubscribed"));
+  EXPECT_EQ(client_that_sends('\x89', 100).wait_for_close().code, 4429);
+  EXPECT_EQ(client_that_sends('\x8A', 100).wait_for_close().code, 4429);
+}
+
 TEST(Limit, OnTheTimeForAMessageSparesAClientThatOnlyPings) {
   Settings settings = test_settings();
   settings.limits.message_time = 50ms;

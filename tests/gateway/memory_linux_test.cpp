@@ -1,4 +1,4 @@
-#include "gateway/memory.hpp"
+#include "gateway/socket_memory.hpp"
 
 #include <gtest/gtest.h>
 #include <sys/mman.h>
@@ -9,6 +9,8 @@
 #include <cstdlib>
 #include <cstring>
 #include <string>
+
+#include <netpark/runtime/process.hpp>
 
 #include "support/io_harness.hpp"
 

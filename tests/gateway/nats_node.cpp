@@ -9,10 +9,15 @@
 namespace netpark::gateway::test {
 namespace {
 
-std::vector<std::string> node_arguments(const std::string& url, std::vector<std::string> options) {
-  options.insert(options.begin(), {NETPARK_PROGRAM, "gateway", "--listen", "127.0.0.1:0",
-                                   "--workers", "2", "--drain", "1ms", "--nats", url});
-  return options;
+std::vector<std::string> node_arguments(const std::string& url,
+                                        const std::vector<std::string>& options,
+                                        const std::vector<std::string>& environment) {
+  std::vector<std::string> words = {"/usr/bin/env"};
+  words.insert(words.end(), environment.begin(), environment.end());
+  words.insert(words.end(), {NETPARK_PROGRAM, "gateway", "--listen", "127.0.0.1:0", "--workers",
+                             "2", "--drain", "1ms", "--nats", url});
+  words.insert(words.end(), options.begin(), options.end());
+  return words;
 }
 
 }  // namespace
@@ -29,8 +34,9 @@ std::vector<Received> NodeListener::next(std::size_t count) {
   return events;
 }
 
-NodeProcess::NodeProcess(const std::string& url, std::vector<std::string> options)
-    : process_(node_arguments(url, std::move(options))) {}
+NodeProcess::NodeProcess(const std::string& url, const std::vector<std::string>& options,
+                         const std::vector<std::string>& environment)
+    : process_(node_arguments(url, options, environment)) {}
 
 NodeProcess::~NodeProcess() {
   if (has_ended_) return;

@@ -45,7 +45,8 @@ class NodeListener {
 class NodeProcess {
  public:
   /// It does not wait for the process to be ready, so that several can start at once.
-  explicit NodeProcess(const std::string& url, std::vector<std::string> options = {});
+  explicit NodeProcess(const std::string& url, const std::vector<std::string>& options = {},
+                       const std::vector<std::string>& environment = {});
   ~NodeProcess();
 
   [[nodiscard]] cli::test::Command& process() noexcept { return process_; }

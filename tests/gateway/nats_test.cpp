@@ -13,10 +13,14 @@
 #include <netpark/http/url.hpp>
 #include <netpark/runtime/runtime.hpp>
 
+#include "cli/scripted_server.hpp"
 #include "gateway/broker.hpp"
 #include "gateway/hub.hpp"
+#include "gateway/nats_mailbox.hpp"
 #include "gateway/nats_node.hpp"
 #include "gateway/nats_server.hpp"
+#include "gateway/topic_name.hpp"
+#include "tls/pki.hpp"
 
 namespace netpark::gateway::test {
 namespace {
@@ -236,6 +240,64 @@ TEST(Nats, CredentialsAreUsedAndNeverShown) {
   broker.stop();
   const std::string refusal = right.request("POST", "/topics/news").body;
   EXPECT_THAT(refusal + right.stop(), Not(HasSubstr("s3cret")));
+}
+
+TEST(Nats, ASchemeThatWouldMeanAPlainConnectionIsRefused) {
+  for (const std::string scheme : {"TLS", "wss"}) {
+    const Settings settings{.nats = {.url = "nats://127.0.0.1," + scheme + "://s3cret@127.0.0.1"}};
+    EXPECT_THAT([&] { validate(settings); }, testing::ThrowsMessage<std::invalid_argument>(AllOf(
+                                                 HasSubstr("tls://"), Not(HasSubstr("s3cret")))));
+  }
+}
+
+TEST(Nats, OverTlsTheBrokerMustHaveItsHostsCertificate) {
+  netpark::test::ScratchFolder folder;
+  const auto config_for = [&folder](const std::string& name, const netpark::test::KeyPair& pair) {
+    folder.put(name, pair.certificate + pair.key);
+    const std::string file = Json((folder.path() / name).string()).dump();
+    return "tls { cert_file: " + file + ", key_file: " + file + " }";
+  };
+  const netpark::test::KeyPair& root = netpark::test::test_root();
+  const NatsServer right(config_for("right.pem", root.issue()));
+  const NatsServer other(config_for("other.pem", root.issue({.names = "DNS:other.test"})));
+  folder.put("root.pem", root.certificate);
+  const std::string trust = "SSL_CERT_FILE=" + (folder.path() / "root.pem").string();
+
+  NodeProcess untrusting("tls://" + right.address());
+  NodeProcess misled("tls://" + other.address(), {}, {trust});
+  NodeProcess node("tls://" + right.address(), {}, {trust});
+
+  EXPECT_EQ(node.request("POST", "/topics/news").status, 200);
+  EXPECT_THAT(untrusting.failure(), HasSubstr("SSL"));
+  EXPECT_THAT(misled.failure(), HasSubstr("SSL"));
+}
+
+TEST(Nats, AHandshakeThatNeverEndsIsGivenUp) {
+  std::promise<void> greeted;
+  std::promise<void> given_up;
+  const cli::test::ScriptedServer broker([&](const cli::test::Socket& client) {
+    client.write("INFO {\"tls_required\": true}\r\n");
+    (void)client.read(1);
+    greeted.set_value();
+    given_up.get_future().wait();
+  });
+  const auto connect = [&broker] {
+    const nats::Connection connection({"tls://" + broker.address()}, std::chrono::milliseconds(200),
+                                      std::make_shared<nats::Mailbox>());
+  };
+
+  EXPECT_THAT(connect, testing::ThrowsMessage<nats::Failure>(HasSubstr("no answer in time")));
+  greeted.get_future().wait();
+  given_up.set_value();
+}
+
+TEST(Nats, APermissionThatTheAccountLacksIsLogged) {
+  const NatsServer broker(R"(authorization { users: [
+    {user: ann, password: s3cret, permissions: {publish: ["netpark.>"]}}]})");
+  NodeProcess node("nats://ann:s3cret@" + broker.address());
+
+  node.wait_for_log(R"(Permissions Violation for Publish to "$JS.API.STREAM.INFO.netpark")");
+  node.kill();
 }
 
 TEST(Nats, AnyOneOfSeveralUrlsWillDo) {

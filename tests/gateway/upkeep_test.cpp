@@ -11,7 +11,7 @@
 
 #include "gateway/actions.hpp"
 #include "gateway/harness.hpp"
-#include "gateway/process.hpp"
+#include "gateway/heap.hpp"
 #include "gateway/upkeep.hpp"
 #include "support/runtime_helpers.hpp"
 

@@ -25,6 +25,10 @@ struct AccessSettings {
   std::vector<std::string> trusted_proxies;
 };
 
+/// The most descriptors that a gateway keeps back from subscribers: for its listeners, its broker,
+/// publishers, and those who are told to come back later.
+inline constexpr std::size_t spare_files = 512;
+
 struct Limits {
   /// Subscribers at once. 0 is what the limit on open files leaves room for.
   std::size_t connections = 0;
@@ -33,7 +37,7 @@ struct Limits {
   std::size_t message_size = std::size_t{1} << 20;
   /// How long a WebSocket client may take to finish a message that it has begun.
   Clock::duration message_time = std::chrono::seconds(30);
-  /// Messages a second from one WebSocket client, which may save up ten seconds' worth.
+  /// Messages and pings a second from one WebSocket client, which may save up ten seconds' worth.
   std::size_t client_rate = 200;
   /// Bytes that may wait for one subscriber.
   std::size_t backlog = std::size_t{8} << 20;

@@ -6,6 +6,9 @@
 
 namespace netpark {
 
+/// The process's soft limit on open files. It is huge where there is none.
+[[nodiscard]] std::uint64_t open_file_limit() noexcept;
+
 /// Raises the process's soft limit on open files to its hard limit, and returns it. A server
 /// should: the soft limit is often 1,024. The library never does so by itself.
 Result<std::uint64_t> raise_open_file_limit();

@@ -6,13 +6,13 @@
 #include <ostream>
 #include <utility>
 
+#include <netpark/gateway/settings.hpp>
+
 #include "quantities.hpp"
 
 namespace netpark::cli {
 namespace {
 
-/// What the gateway keeps back for listeners, publishers, pollers and the broker.
-constexpr std::uint64_t spare_files = 512;
 /// The gateway's 1 KiB, and the kernel's 4.25 KiB for a socket.
 constexpr std::uint64_t bytes_per_connection = 5376;
 /// Linux's own default, which takes a crowd that reconnects.
@@ -95,7 +95,7 @@ Need memory_need(const Readings& readings, std::uint64_t connections) {
 }  // namespace
 
 std::vector<Finding> diagnose(const Readings& readings, std::uint64_t connections) {
-  const std::uint64_t files = connections + spare_files;
+  const std::uint64_t files = connections + gateway::spare_files;
   return {
       // It comes first, since it caps the next.
       judge(kernel_need("fs.nr_open", readings.nr_open, files)),

@@ -69,9 +69,8 @@ Task<Result<void>> serve_and_reload(const gateway::Settings& settings) {
 void run_gateway(const gateway::Settings& settings, const RuntimeOptions& runtime) {
   std::signal(SIGPIPE, SIG_IGN);  // The clients must not go down with whatever reads the log.
   log_with_times();
-  (void)raise_open_file_limit();  // If that is refused, the present limit still serves.
   // Only a signal ends it without an exception.
-  (void)run(until_signalled(serve_and_reload(settings)), runtime);
+  (void)run_until_signalled(serve_and_reload(settings), runtime);
 }
 
 }  // namespace netpark::cli

@@ -3,12 +3,7 @@
 #include <cstdint>
 #include <optional>
 
-#include <netpark/runtime/process.hpp>
-
 namespace netpark::gateway {
-
-using netpark::resident_memory;
-using netpark::usable_memory;
 
 /// The bytes in the buffers of all the machine's TCP sockets.
 struct SocketMemory {

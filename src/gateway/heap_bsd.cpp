@@ -1,4 +1,4 @@
-#include "gateway/process.hpp"
+#include "gateway/heap.hpp"
 
 namespace netpark::gateway {
 

@@ -1,4 +1,4 @@
-#include "gateway/memory.hpp"
+#include "gateway/socket_memory.hpp"
 
 namespace netpark::gateway {
 

@@ -1,6 +1,6 @@
 #include <malloc.h>
 
-#include "gateway/process.hpp"
+#include "gateway/heap.hpp"
 
 namespace netpark::gateway {
 

@@ -4,7 +4,7 @@
 #include <fstream>
 #include <string>
 
-#include "gateway/memory.hpp"
+#include "gateway/socket_memory.hpp"
 
 namespace netpark::gateway {
 namespace {

@@ -1,13 +1,22 @@
-#include <openssl/evp.h>
-#include <simdjson.h>
+#include "gateway/base64.hpp"
 
-#include "gateway/protocol_text.hpp"
+#include <openssl/evp.h>
+
+#include <algorithm>
 
 namespace netpark::gateway {
+namespace {
 
-bool is_utf8(std::string_view bytes) noexcept {
-  return simdjson::validate_utf8(bytes.data(), bytes.size());
+/// Turns either alphabet into the other, so a letter of the wrong one stays wrong.
+void swap_alphabets(std::string& text) noexcept {
+  std::ranges::transform(text, text.begin(), [](char letter) {
+    const bool is_62 = letter == '+' || letter == '-';
+    const bool is_63 = letter == '/' || letter == '_';
+    return static_cast<char>(letter ^ (is_62 ? '+' ^ '-' : 0) ^ (is_63 ? '/' ^ '_' : 0));
+  });
 }
+
+}  // namespace
 
 std::string to_base64(Bytes bytes) {
   std::string text((bytes.size() + 2) / 3 * 4, '\0');
@@ -27,6 +36,21 @@ std::optional<Buffer> from_base64(std::string_view text) {
   // OpenSSL takes padding for zeros, wherever it stands.
   bytes.remove_suffix(text.ends_with("==") ? 2 : text.ends_with('=') ? 1 : 0);
   return to_base64(bytes) == text ? std::optional(bytes) : std::nullopt;
+}
+
+std::string to_base64url(Bytes bytes) {
+  std::string text = to_base64(bytes);
+  text.erase(text.find_last_not_of('=') + 1);
+  swap_alphabets(text);
+  return text;
+}
+
+std::optional<Buffer> from_base64url(std::string_view text) {
+  if (text.contains('=')) return std::nullopt;
+  std::string standard(text);
+  swap_alphabets(standard);
+  standard.resize((text.size() + 3) / 4 * 4, '=');
+  return from_base64(standard);
 }
 
 }  // namespace netpark::gateway
