@@ -8,6 +8,7 @@
 #include <cstring>
 #include <utility>
 
+#include "base/buffer_tail.hpp"
 #include "http/patience.hpp"
 #include "io/message.hpp"
 
@@ -61,6 +62,18 @@ std::unexpected<Error> as_body_failure(Error error, const Conn& conn) {
     if (error == refusal) return failure(refusal, conn);
   }
   return std::unexpected(std::move(error));
+}
+
+/// Each growth copies all that has come, and room that is never written costs next to nothing.
+void gather(Buffer& gathered, Bytes piece) {
+  using netpark::detail::BufferTail;
+  constexpr std::uint64_t growth = 4;
+  if (BufferTail::room(gathered) < piece.size()) {
+    const std::uint64_t wanted = growth * (gathered.size() + piece.size());
+    BufferTail::move_to_block_of(
+        gathered, static_cast<std::size_t>(std::min<std::uint64_t>(wanted, largest_frame)));
+  }
+  netpark::detail::Message({&piece, 1}).append_to(gathered);
 }
 
 Task<Result<Buffer>> ready(Buffer bytes) { co_return bytes; }
@@ -128,8 +141,7 @@ Task<Result<Buffer>> BodyReader::read_all(const Conn& conn) {
       set_limit(0);
       co_return failure(Errc::frame_too_large, conn);
     }
-    const Bytes bytes = *piece;
-    netpark::detail::Message({&bytes, 1}).append_to(gathered_);
+    gather(gathered_, *piece);
   }
   co_return std::exchange(gathered_, {});
 }

@@ -1,28 +1,24 @@
 #include <netpark/http/body_writer.hpp>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 
 #include "http/patience.hpp"
 #include "http/syntax.hpp"
+#include "io/message.hpp"
 
 namespace netpark::http {
 namespace {
 
-/// The line before a chunk.
-class ChunkSize {
- public:
-  explicit ChunkSize(std::uint64_t size) noexcept {
-    char* end = std::to_chars(text_.data(), text_.data() + text_.size(), size, 16).ptr;
-    size_ = static_cast<std::size_t>(std::ranges::copy(crlf, end).out - text_.data());
-  }
-
-  [[nodiscard]] std::string_view line() const noexcept { return {text_.data(), size_}; }
-
- private:
-  std::array<char, 18> text_{};
-  std::size_t size_;
-};
+/// The lines around a chunk of `size` bytes.
+Framing::Envelope chunk_envelope(std::uint64_t size) noexcept {
+  Framing::Envelope envelope{.suffix = crlf};
+  char* start = reinterpret_cast<char*>(envelope.prefix.data());
+  char* end = std::to_chars(start, start + envelope.prefix.size() - crlf.size(), size, 16).ptr;
+  envelope.prefix_size = static_cast<std::uint8_t>(std::ranges::copy(crlf, end).out - start);
+  return envelope;
+}
 
 }  // namespace
 
@@ -37,7 +33,7 @@ Result<void> BodyWriter::note_sent(Result<void> outcome) {
   return outcome;
 }
 
-Result<void> BodyWriter::account_for(std::uint64_t count) {
+inline Result<void> BodyWriter::account_for(std::uint64_t count) {
   if (failure_) return std::unexpected(*failure_);
   if (Result<void> allowed = check_cancellation(); !allowed) return note_sent(std::move(allowed));
   if (left_ && count > *left_) {
@@ -51,9 +47,10 @@ Result<void> BodyWriter::account_for(std::uint64_t count) {
 Task<Result<void>> BodyWriter::write(Bytes bytes) {
   Result<void> allowed = account_for(bytes.size());
   if (!allowed || bytes.size() == 0) co_return allowed;  // An empty chunk would end the body.
-  const ChunkSize size(bytes.size());
-  const std::array<Bytes, 3> chunk = {size.line(), bytes, crlf};
-  const auto pieces = is_chunked_ ? std::span<const Bytes>(chunk) : std::span(chunk).subspan(1, 1);
+  const Framing::Envelope envelope =
+      is_chunked_ ? chunk_envelope(bytes.size()) : Framing::Envelope();
+  if (netpark::detail::stream_of(conn_)->try_append(envelope, bytes)) co_return {};
+  const std::array<Bytes, 3> pieces = netpark::detail::pieces_of(envelope, bytes);
   if (try_send(conn_, pieces)) co_return {};
   co_return note_sent(co_await send(conn_, pieces, timeout_));
 }
@@ -61,13 +58,15 @@ Task<Result<void>> BodyWriter::write(Bytes bytes) {
 Task<Result<void>> BodyWriter::write(File file, std::uint64_t offset, std::uint64_t count) {
   Result<void> sent = account_for(count);
   if (!sent || count == 0) co_return sent;
-  if (is_chunked_) sent = conn_.try_write(ChunkSize(count).line(), SIZE_MAX);
+  const Framing::Envelope envelope = chunk_envelope(count);
+  if (is_chunked_)
+    sent = conn_.try_write(Bytes(std::span(envelope.prefix).first(envelope.prefix_size)), SIZE_MAX);
   if (sent) {
     sent = co_await patiently(conn_, poll::outbound, timeout_, [&](std::uint64_t done) {
       return send_file(conn_, file, offset + done, count - done);
     });
   }
-  if (sent && is_chunked_) sent = conn_.try_write(crlf, SIZE_MAX);
+  if (sent && is_chunked_) sent = conn_.try_write(envelope.suffix, SIZE_MAX);
   co_return note_sent(std::move(sent));
 }
 

@@ -54,6 +54,19 @@ class HeadCursor {
     return {start, next_};
   }
 
+  /// The value of the line that nearly every request starts with: `Host: name`, with any port.
+  /// For any other line it is empty, and takes nothing.
+  [[gnu::always_inline]] std::string_view take_usual_host() noexcept {
+    HeadCursor ahead = *this;
+    if (!ahead.skip("Host: ")) return {};
+    const std::string_view name = ahead.take(host_name_characters);
+    if (ahead.skip(':')) ahead.take(digit_characters);
+    const std::string_view value(name.data(), ahead.place());
+    if (name.empty() || !ahead.skip(crlf)) return {};
+    *this = ahead;
+    return value;
+  }
+
   /// 11 for `HTTP/1.1`, and 0 for what is no version.
   [[gnu::always_inline]] int take_version() noexcept {
     if (skip("HTTP/1.1")) return 11;
@@ -99,6 +112,8 @@ struct Fields {
   /// False if a line is malformed.
   [[gnu::always_inline]] bool read(HeadCursor& cursor, Head& head) noexcept {
     const char* start = cursor.place();
+    head.host = cursor.take_usual_host();
+    hosts = head.host.empty() ? 0 : 1;
     while (!cursor.is_at_empty_line()) {
       const std::string_view name = cursor.take(token_characters);
       if (name.empty() || !cursor.skip(':')) return false;
@@ -108,15 +123,16 @@ struct Fields {
     }
     head.field_lines = {start, cursor.place()};
     head.keeps_alive = !says_close && (head.version >= 11 || says_keep_alive);
-    if (framings > 1) fault = 400;
+    if (framings > 1) refuse(400);
     return true;
   }
 
   [[gnu::always_inline]] void note(std::string_view name, std::string_view value,
                                    Head& head) noexcept {
     const auto is = [name](std::string_view known) { return is_named(name, known); };
-    if (is("host")) {
+    if (is("host") && head.status == 0) {
       head.host = trimmed(value);
+      if (!head.host.empty() && !is_host_and_port(head.host)) refuse(400);
       ++hosts;
     } else if (is("connection")) {
       note_connection(trimmed(value));
@@ -137,7 +153,7 @@ struct Fields {
 
   void note_length(std::string_view value, Head& head) noexcept {
     const auto length = netpark::detail::parse_integer<std::uint64_t>(value);
-    if (!length) fault = 400;
+    if (!length) refuse(400);
     head.body = {.length = length.value_or(0)};
     ++framings;
   }
@@ -187,7 +203,7 @@ int read_request(HeadCursor cursor, Head& head) noexcept {
   Fields fields;
   if (!fields.read(cursor, head)) return 400;
   const bool has_its_host = fields.hosts == 1 || (fields.hosts == 0 && head.version < 11);
-  return has_its_host && (head.host.empty() || is_host_and_port(head.host)) ? fields.fault : 400;
+  return has_its_host ? fields.fault : 400;
 }
 
 int read_response(HeadCursor cursor, Head& head, std::string_view method) noexcept {

@@ -58,8 +58,14 @@ Headers::Headers(std::initializer_list<Header> headers) {
 }
 
 std::optional<std::string_view> Headers::get(std::string_view name) const noexcept {
-  for (const Header& header : *this) {
-    if (equals_ignoring_case(header.name, name)) return header.value;
+  for (std::string_view rest = lines(); !rest.empty();) {
+    // Few lines have a colon just there, so the others need not be taken apart.
+    const bool may_match = rest.size() > name.size() && rest[name.size()] == ':';
+    if (may_match && equals_ignoring_case(rest.substr(0, name.size()), name)) {
+      if (const Header header = *Iterator(rest); header.name.size() == name.size())
+        return header.value;
+    }
+    take_item(rest, '\n');
   }
   return std::nullopt;
 }

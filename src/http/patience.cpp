@@ -3,20 +3,29 @@
 #include <algorithm>
 #include <vector>
 
+#include <netpark/runtime/sleep.hpp>
+
 namespace netpark::http {
 namespace {
 
 /// Above this, a write of its own costs less than the copy into the outbox.
 constexpr std::size_t largest_queued_message = std::size_t{16} * 1024;
 
-std::vector<Bytes> without_first(std::span<const Bytes> pieces, std::uint64_t count) {
-  std::vector<Bytes> rest;
+/// A larger write would fill the socket's buffer in one call: other tasks would wait for that, and
+/// its bytes would have left the processor's cache before they were passed on. This is a whole
+/// number of TLS records, and just under two of TCP's largest segments.
+constexpr std::size_t largest_write = std::size_t{112} * 1024;
+
+/// What the pieces hold from `start` up to `end`.
+std::vector<Bytes> slice(std::span<const Bytes> pieces, std::size_t start, std::size_t end) {
+  std::vector<Bytes> parts;
+  parts.reserve(pieces.size());
   for (const Bytes piece : pieces) {
-    const auto skipped = static_cast<std::size_t>(std::min<std::uint64_t>(count, piece.size()));
-    count -= skipped;
-    rest.emplace_back(piece.view().substr(skipped));
+    parts.emplace_back(piece.view().substr(0, end).substr(std::min(start, piece.size())));
+    start -= std::min(start, piece.size());
+    end -= std::min(end, piece.size());
   }
-  return rest;
+  return parts;
 }
 
 }  // namespace
@@ -30,9 +39,17 @@ bool try_send(const Conn& conn, std::span<const Bytes> pieces) noexcept {
 }
 
 Task<Result<void>> send(const Conn& conn, std::span<const Bytes> pieces, Clock::duration timeout) {
-  return patiently(conn, poll::outbound, timeout, [&conn, pieces](std::uint64_t done) {
-    return done == 0 ? conn.write(pieces) : conn.write(without_first(pieces, done));
-  });
+  const std::size_t size = netpark::detail::Message(pieces).size();
+  for (std::size_t start = 0;; start += largest_write) {
+    const std::size_t end = std::min(start + largest_write, size);
+    Result<void> sent = co_await patiently(conn, poll::outbound, timeout, [&](std::uint64_t done) {
+      const std::size_t next = start + static_cast<std::size_t>(done);
+      const bool is_whole = next == 0 && end == size;
+      return is_whole ? conn.write(pieces) : conn.write(slice(pieces, next, end));
+    });
+    if (!sent || end == size) co_return sent;
+    co_await yield();
+  }
 }
 
 }  // namespace netpark::http

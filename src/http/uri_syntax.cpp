@@ -13,8 +13,8 @@ constexpr int hex_value(char digit) noexcept {
   return to_lower(digit) >= 'a' && to_lower(digit) <= 'f' ? to_lower(digit) - 'a' + 10 : -1;
 }
 
-/// The size of the host that `text` starts with, if that is not a plain name.
-[[gnu::noinline]] std::size_t unusual_host_size(std::string_view text) noexcept {
+/// The size of the host that `text` starts with.
+std::size_t host_size(std::string_view text) noexcept {
   if (text.starts_with('[')) {
     const std::string_view literal = text.substr(0, text.find(']') + 1);
     return is_ipv6_literal(literal) ? literal.size() : 0;
@@ -62,10 +62,7 @@ bool is_ipv6_literal(std::string_view host) noexcept try {
 }
 
 bool is_host_and_port(std::string_view text) noexcept {
-  std::string_view rest = text;
-  take_while(rest, host_name_characters);
-  if (!rest.empty() && rest.front() != ':') [[unlikely]]
-    rest = text.substr(unusual_host_size(text));
+  const std::string_view rest = text.substr(host_size(text));
   if (rest.size() == text.size()) return false;
   return rest.empty() || (rest.front() == ':' && digit_characters.contains_all(rest.substr(1)));
 }

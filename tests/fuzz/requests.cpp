@@ -6,7 +6,7 @@
 #include "fuzz/target.hpp"
 #include "http/header_lines.hpp"
 #include "http/split_input.hpp"
-#include "http/syntax.hpp"
+#include "http/uri_syntax.hpp"
 
 namespace netpark::fuzz {
 namespace {
@@ -31,6 +31,8 @@ void check_fields(const http::Head& head) {
       head.status != 0 && !http::status_allows_body(head.status) && !head.keeps_alive;
   require(framings <= 1 || is_last_and_bodiless);
   if (head.status != 0) return;
+  require(head.host == headers.get("Host").value_or(""));
+  require(head.host.empty() || http::is_host_and_port(head.host));
   const bool is_chunked = head.body.end == http::BodyShape::End::after_last_chunk;
   require(is_chunked == headers.get("Transfer-Encoding").has_value());
   require(head.body.length ==
@@ -60,7 +62,8 @@ void check_head(std::string_view bytes) {
 void check(std::string_view input) {
   const std::size_t first = take_number(input);
   const std::size_t size = take_number(input);
-  for (const char* start : {"", "POST / HTTP/1.1\r\nHost: h\r\n", "HTTP/1.1 200 OK\r\n"}) {
+  for (const char* start :
+       {"", "GET / HTTP/1.1\r\nHost: ", "POST / HTTP/1.1\r\nHost: h\r\n", "HTTP/1.1 200 OK\r\n"}) {
     check_head(start + std::string(input));
   }
   const std::string_view start =

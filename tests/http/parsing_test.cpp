@@ -244,6 +244,7 @@ TEST(Headers, KeepOrderAndIgnoreCase) {
   const http::Headers copy = headers;
   EXPECT_EQ(headers.get("a"), "1");
   EXPECT_EQ(headers.get("empty"), "");
+  EXPECT_EQ(headers.get("A: 1\r\nList"), std::nullopt);
   EXPECT_TRUE(headers.lists("list", "y"));
   EXPECT_FALSE(headers.lists("list", "xy"));
   headers.set("a", *headers.get("List"));

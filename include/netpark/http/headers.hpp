@@ -18,7 +18,7 @@ struct Header {
 };
 
 /// The header fields of a message, in order. Names are compared without regard to case. Views last
-/// until it changes.
+/// until it changes. Whatever takes a name, other than `add`, goes through all the fields.
 class Headers {
  public:
   class Iterator {

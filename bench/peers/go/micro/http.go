@@ -202,7 +202,7 @@ func httpEvents(run *Run) {
 		response.Header().Set("Content-Type", "text/event-stream")
 		for done := range run.Count {
 			Must(fmt.Fprintf(response, "event: tick\nid: %d\n", done))
-			for _, line := range strings.Split(data, "\n") {
+			for _, line := range strings.Split(strings.ReplaceAll(data, "\r", "\n"), "\n") {
 				Must(fmt.Fprintf(response, "data: %s\n", line))
 			}
 			Must(io.WriteString(response, "\n"))
