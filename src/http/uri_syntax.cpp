@@ -1,9 +1,8 @@
 #include "http/uri_syntax.hpp"
 
 #include <cstdint>
-#include <new>
 
-#include "base/os.hpp"
+#include "base/ip_text.hpp"
 
 namespace netpark::http {
 namespace {
@@ -52,13 +51,9 @@ std::string escaped_outside(const CharacterSet& allowed, std::string_view text) 
   }
 }
 
-bool is_ipv6_literal(std::string_view host) noexcept try {
-  static constexpr auto characters = CharacterSet::alphanumeric_and(":.");
-  if (!host.starts_with('[') || !host.ends_with(']')) return false;
-  const std::string_view address = host.substr(1, host.size() - 2);
-  return characters.contains_all(address) && netpark::detail::os::parse_ipv6(std::string(address));
-} catch (const std::bad_alloc&) {
-  return false;
+bool is_ipv6_literal(std::string_view host) noexcept {
+  return host.starts_with('[') && host.ends_with(']') &&
+         netpark::detail::parse_ipv6(host.substr(1, host.size() - 2));
 }
 
 bool is_host_and_port(std::string_view text) noexcept {

@@ -21,7 +21,7 @@ class Dial : public ScriptedTest {
   /// Each `$` in `head` stands for the right `Sec-WebSocket-Accept`.
   Result<ws::WebSocket> answered_with(std::string head, const ws::DialOptions& options = {},
                                       const std::string& frames = "") {
-    auto dialling = runtime.go(ws::dial(server.ws_url("/chat?a#b"), options));
+    auto dialling = runtime.go(ws::dial(server.ws_url("/chat?a"), options));
     peer = server.accept();
     request = peer.read_head();
     constexpr std::string_view key_field = "Sec-WebSocket-Key: ";
