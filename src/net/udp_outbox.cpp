@@ -66,7 +66,7 @@ void UdpOutbox::empty_now() noexcept {
 sys::Departure UdpOutbox::departure_for(Bytes data, const UdpPeer& to) const noexcept {
   // A BSD's connected socket refuses any address, even its peer's.
   const bool is_named = to.is_ip() && (remote_.family() == Family::none || to != remote_);
-  // Linux would refuse a group as the source, but a BSD would send from it.
+  // FreeBSD checks a source only as it checks a `bind`, and so would not refuse a group.
   const bool has_source =
       is_named && is_wildcard_ && to.local.family() == to.family() && !to.local.is_multicast();
   return {.data = data, .to = is_named ? &to : nullptr, .from = has_source ? &to.local : nullptr};

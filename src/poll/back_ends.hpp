@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cstddef>
 #include <memory>
 #include <span>
 #include <string_view>
@@ -17,6 +18,10 @@ struct BackEnd {
 
 /// Those that this build has, the default first.
 std::span<const BackEnd> back_ends() noexcept;
+
+/// The place among `known` of `name`, or else of the one in `NETPARK_POLLER`, or else the first.
+/// Throws `std::invalid_argument`, with the list.
+std::size_t choose(std::string_view name, std::span<const std::string_view> known);
 
 std::unique_ptr<Poller> open_edge_triggered_epoll();
 std::unique_ptr<Poller> open_level_triggered_epoll();

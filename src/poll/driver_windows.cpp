@@ -1,13 +1,12 @@
 #include "poll/driver_windows.hpp"
 
-#include <cstdlib>
+#include <array>
 #include <mutex>
 #include <optional>
-#include <stdexcept>
 #include <utility>
 
-#include "base/text.hpp"
 #include "poll/attempt.hpp"
+#include "poll/back_ends.hpp"
 #include "poll/completion_port_windows.hpp"
 #include "poll/requests_windows.hpp"
 
@@ -16,14 +15,6 @@ namespace {
 
 using detail::Locked;
 using Status = Operation::Status;
-
-void check_choice(std::string_view poller, const std::string& only) {
-  const char* preferred = std::getenv("NETPARK_POLLER");  // NOLINT(concurrency-mt-unsafe)
-  if (poller.empty() && preferred != nullptr) poller = preferred;
-  if (poller.empty() || poller == only) return;
-  throw std::invalid_argument("unknown poller '" + detail::escape_controls(poller) +
-                              "' (expected one of " + only + ')');
-}
 
 sys::Outcome<std::size_t> take_outcome_or_call(Operation& operation) {
   Descriptor& descriptor = *operation.descriptor;
@@ -38,7 +29,7 @@ sys::Outcome<std::size_t> take_outcome_or_call(Operation& operation) {
 
 Driver::Driver(std::string_view poller, bool /*use_ring*/)
     : port_(std::make_unique<CompletionPort>()) {
-  check_choice(poller, name_);
+  choose(poller, std::array{std::string_view(name_)});
 }
 
 Driver::~Driver() { retire(); }

@@ -12,6 +12,18 @@ namespace netpark {
 using poll::back_ends;
 using poll::BackEnd;
 
+std::size_t poll::choose(std::string_view name, std::span<const std::string_view> known) {
+  const char* preferred = std::getenv("NETPARK_POLLER");  // NOLINT(concurrency-mt-unsafe)
+  if (name.empty() && preferred != nullptr) name = preferred;
+  std::string list;
+  for (std::size_t place = 0; place < known.size(); ++place) {
+    if (name.empty() || name == known[place]) return place;
+    list.append(place == 0 ? "" : ", ").append(known[place]);
+  }
+  throw std::invalid_argument("unknown poller '" + detail::escape_controls(name) +
+                              "' (expected one of " + list + ')');
+}
+
 std::vector<std::string_view> Poller::names() {
   std::vector<std::string_view> all;
   all.reserve(back_ends().size());
@@ -20,15 +32,7 @@ std::vector<std::string_view> Poller::names() {
 }
 
 std::unique_ptr<Poller> Poller::open(std::string_view name) {
-  const char* preferred = std::getenv("NETPARK_POLLER");  // NOLINT(concurrency-mt-unsafe)
-  if (name.empty() && preferred != nullptr) name = preferred;
-  std::string known;
-  for (const BackEnd& back_end : back_ends()) {
-    if (name.empty() || name == back_end.name) return back_end.open();
-    known.append(known.empty() ? "" : ", ").append(back_end.name);
-  }
-  throw std::invalid_argument("unknown poller '" + detail::escape_controls(name) +
-                              "' (expected one of " + known + ')');
+  return back_ends()[poll::choose(name, names())].open();
 }
 
 }  // namespace netpark

@@ -2,10 +2,6 @@
 
 // What poll(2) and WSAPoll have in common.
 
-#ifndef _WIN32
-#include <poll.h>
-#endif
-
 #include <cstddef>
 #include <span>
 

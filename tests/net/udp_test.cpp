@@ -10,7 +10,14 @@
 namespace netpark::test {
 namespace {
 
-using Udp = UdpFixture;
+class Udp : public UdpFixture {
+ protected:
+  /// The BSDs' default buffers are smaller than the largest datagram.
+  void make_room_for_large_ones() {
+    server = must(listen_udp("127.0.0.1:0", {.receive_buffer = 192 << 10}));
+    client = must(dial_udp(server.local_address(), {.send_buffer = 128 << 10}));
+  }
+};
 
 TEST_F(Udp, ADatagramNamesBothEndsInEitherFamily) {
   for (const char* address : {"127.0.0.1:0", "[::1]:0"}) {
@@ -87,7 +94,7 @@ TEST_F(Udp, AnEmptyDatagramIsNotTheEnd) {
 }
 
 TEST_F(Udp, TheLargestDatagramArrivesWholeAndALargerOneIsRefused) {
-  client = must(dial_udp(server.local_address(), {.send_buffer = 128 << 10}));
+  make_room_for_large_ones();
   const std::string largest = noise(65507);
   EXPECT_EQ(cause_of(runtime.await(client.send(noise(70000)))), std::errc::message_size);
   must(runtime.await(client.send(largest)));
@@ -97,7 +104,7 @@ TEST_F(Udp, TheLargestDatagramArrivesWholeAndALargerOneIsRefused) {
 }
 
 TEST_F(Udp, LargeAndSmallDatagramsInAnyOrderArriveWholeAndPinLittle) {
-  client = must(dial_udp(server.local_address(), {.send_buffer = 128 << 10}));
+  make_room_for_large_ones();
   for (const std::size_t size : {60'000U, 60'001U, 0U, 60'002U, 10U, 35'000U, 35'001U}) {
     const std::string bytes = noise(size);
     must(runtime.await(client.send(bytes)));
