@@ -87,10 +87,7 @@ _USUAL = {
     "size": 64,
 }
 _JSON = {"payload": _records, "type": "text", "compression": 1}
-_WAITING_CLIENTS = [
-    NETPARK_MICRO.but(name=f"netpark-{client}").given(client=client)
-    for client in ("fiber", "thread")
-]
+_FIBER = NETPARK_MICRO.but(name="netpark-fiber").given(client="fiber")
 
 
 def _row(name, title, benchmark="echo", **arguments):
@@ -102,7 +99,8 @@ def _room(name, title, **arguments):
 
 
 ROWS = [
-    _row("1", "WebSocket echo, 1 B", size=1, variants=_WAITING_CLIENTS),
+    _row("1", "WebSocket echo, 1 B", size=1, variants=[_FIBER]),
+    _row("thread", "WebSocket echo, 64 B, from a thread of its own", client="thread"),
     _row("100kb", "WebSocket echo, 100 KB", size=100 * _KB),
     _row("1.6mb", "WebSocket echo, 1.6 MB", size=16 * _MB // 10),
     _row("16mb", "WebSocket echo, 16 MB", size=16 * _MB),

@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"runtime"
 	"sync"
 	"unicode/utf8"
 
@@ -87,6 +88,9 @@ func echoMessages(s *socket) {
 func echo(run *Run) {
 	kind, payload := payloadOf(run)
 	client := serve(run, echoMessages)()
+	if run.Text("client") == "thread" {
+		runtime.LockOSThread()
+	}
 	run.StartClock()
 	for done := 0; done < run.Count; done++ {
 		Check(client.WriteMessage(kind, payload))
