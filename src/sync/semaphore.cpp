@@ -4,7 +4,8 @@ namespace netpark {
 
 using detail::BiasedLock;
 
-bool Semaphore::Waiter::start() noexcept {
+bool Semaphore::AcquireOperation::start() noexcept {
+  if (fails_as_cancelled()) return true;
   const BiasedLock::Guard lock(semaphore_.lock_);
   if (semaphore_.waiters_.empty() && semaphore_.available_ >= count_) {
     if (claim()) semaphore_.available_ -= count_;
@@ -14,13 +15,13 @@ bool Semaphore::Waiter::start() noexcept {
   return false;
 }
 
-bool Semaphore::Waiter::leave_queue() noexcept {
+void Semaphore::AcquireOperation::cancel(Errc reason) noexcept {
   {
     const BiasedLock::Guard lock(semaphore_.lock_);
-    if (!semaphore_.waiters_.remove(*this)) return false;
+    if (!semaphore_.waiters_.remove(*this)) return;
   }
   semaphore_.release_to_waiters(0);  // It may have held up smaller requests.
-  return true;
+  complete_with(reason);
 }
 
 void Semaphore::release_to_waiters(std::size_t count) noexcept {
@@ -28,7 +29,7 @@ void Semaphore::release_to_waiters(std::size_t count) noexcept {
   {
     const BiasedLock::Guard lock(lock_);
     available_ += count;
-    while (auto* waiter = static_cast<Waiter*>(waiters_.front())) {
+    while (auto* waiter = static_cast<AcquireOperation*>(waiters_.front())) {
       if (waiter->count_ > available_) break;
       if (waiter->claim()) available_ -= waiter->count_;
       granted.take(waiters_, *waiter);

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <optional>
 #include <random>
+#include <string>
 #include <vector>
 
 #include <netpark/sync/event.hpp>
@@ -25,12 +26,34 @@ TEST(Mutex, GoesToTasksInTheOrderThatTheyAsked) {
     Mutex::Guard guard = co_await mutex.lock();
     for (int index = 0; index < 3; ++index) go(take_turn(index));
     co_await let_others_run();
+    go(take_turn(3));
+    co_await let_others_run();
     guard.unlock();
-    EXPECT_FALSE(mutex.try_lock());
-    co_await take_turn(3);
+    co_await let_others_run();
   });
   EXPECT_EQ(order, (std::vector{0, 1, 2, 3}));
   EXPECT_TRUE(mutex.try_lock());
+}
+
+TEST(Mutex, AWaiterThatLosesToARunningTaskIsHandedItNext) {
+  Mutex mutex;
+  std::string order;
+  const auto hold = [&](char name, int times) -> Task<> {
+    for (int round = 0; round < times; ++round) {
+      const Mutex::Guard guard = co_await mutex.lock();
+      order += name;
+      (void)co_await sleep(1s);
+    }
+  };
+  simulate([&]() -> Task<> {
+    auto greedy = go(hold('g', 5));
+    co_await let_others_run();
+    auto first = go(hold('a', 1));
+    co_await let_others_run();
+    co_await hold('b', 1);
+    co_await greedy;
+  });
+  EXPECT_EQ(order, "ggabggg");
 }
 
 TEST(Mutex, LockIgnoresCancellation) {

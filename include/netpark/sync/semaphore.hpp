@@ -43,46 +43,27 @@ class Semaphore {
     std::size_t count_ = 0;
   };
 
-  /// A place in the queue, which nothing cancels.
-  class Waiter : public detail::QueuedWait {
+  class [[nodiscard("co_await it")]] AcquireOperation final : public detail::QueuedWait {
    public:
-    bool try_now() noexcept final { return semaphore_.take(count_); }
+    static constexpr bool selectable = true;
+
+    AcquireOperation(Semaphore& semaphore, std::size_t count) noexcept
+        : QueuedWait(detail::WaitKind::semaphore), semaphore_(semaphore), count_(count) {}
+
+    bool await_ready() noexcept { return may_skip_waiting() && try_now(); }
+    bool try_now() noexcept override { return semaphore_.take(count_); }
     bool start() noexcept override;
-    void cancel(Errc /*reason*/) noexcept override {}
-
-   protected:
-    Waiter(detail::WaitKind kind, Semaphore& semaphore, std::size_t count) noexcept
-        : QueuedWait(kind), semaphore_(semaphore), count_(count) {}
-    Waiter(Waiter&&) noexcept = default;
-    ~Waiter() = default;
-
-    Permit permit() const noexcept { return {semaphore_, count_}; }
-    /// True if it was still waiting.
-    bool leave_queue() noexcept;
+    void cancel(Errc reason) noexcept override;
+    Result<Permit> await_resume() const {
+      if (interrupted()) return interruption_error();
+      return Permit(semaphore_, count_);
+    }
 
    private:
     friend class Semaphore;
 
     Semaphore& semaphore_;
     std::size_t count_;
-  };
-
-  class [[nodiscard("co_await it")]] AcquireOperation final : public Waiter {
-   public:
-    static constexpr bool selectable = true;
-
-    AcquireOperation(Semaphore& semaphore, std::size_t count) noexcept
-        : Waiter(detail::WaitKind::semaphore, semaphore, count) {}
-
-    bool await_ready() noexcept { return may_skip_waiting() && try_now(); }
-    bool start() noexcept override { return fails_as_cancelled() || Waiter::start(); }
-    void cancel(Errc reason) noexcept override {
-      if (leave_queue()) complete_with(reason);
-    }
-    Result<Permit> await_resume() const {
-      if (interrupted()) return interruption_error();
-      return permit();
-    }
   };
 
   explicit Semaphore(std::size_t permits) noexcept : available_(permits) {}
