@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <memory>
 #include <utility>
 
 namespace netpark::detail {
@@ -14,6 +15,13 @@ std::uint64_t digits_of(Clock::time_point time) noexcept {
 }  // namespace
 
 void TimerWheel::insert(Timer& timer) noexcept {
+  // It must not pass an equal one that is still being spread.
+  if (!spreading_.empty()) [[unlikely]]
+    return spreading_.push_back(timer);
+  place(timer);
+}
+
+void TimerWheel::place(Timer& timer) noexcept {
   if (timer.expiry() <= elapsed_) {
     due_.push_back(timer);
     return;
@@ -27,6 +35,9 @@ void TimerWheel::insert(Timer& timer) noexcept {
 }
 
 void TimerWheel::remove(Timer& timer) noexcept {
+  // A list is changed only if it loses its first, so any other can leave by way of any list.
+  if (&timer == spreading_.front()) [[unlikely]]
+    return spreading_.remove(timer);
   if (timer.expiry() <= elapsed_) {
     due_.remove(timer);
     return;
@@ -38,24 +49,31 @@ void TimerWheel::remove(Timer& timer) noexcept {
 }
 
 Clock::time_point TimerWheel::next_expiry() const noexcept {
-  if (!due_.empty()) return {};
+  if (!due_.empty() || !spreading_.empty()) return {};
   if (occupied_levels_ == 0) return Clock::time_point::max();
   const auto [level, digit] = first_occupied();
   return slots_[level][digit].earliest;
 }
 
 Timer* TimerWheel::pop_expired(Clock::time_point now) noexcept {
-  while (due_.empty() && occupied_levels_ != 0) {
-    const Position first = first_occupied();
-    Slot& slot = slots_[first.level][first.digit];
-    if (slot.earliest > now) break;
-    elapsed_ = slot.earliest;
-    mark_empty(first);
-    for (List<Timer> timers = std::move(slot.timers); Timer* timer = timers.pop_front();) {
-      insert(*timer);
+  for (int spread = 0; due_.empty() && spread < most_spread_per_step;) {
+    if (spreading_.empty() && !open_due_slot(now)) break;
+    for (; spread < most_spread_per_step && !spreading_.empty(); ++spread) {
+      place(*spreading_.pop_front());
     }
   }
   return due_.pop_front();
+}
+
+bool TimerWheel::open_due_slot(Clock::time_point now) noexcept {
+  if (occupied_levels_ == 0) return false;
+  const Position first = first_occupied();
+  Slot& slot = slots_[first.level][first.digit];
+  if (slot.earliest > now) return false;
+  elapsed_ = slot.earliest;
+  mark_empty(first);
+  std::construct_at(&spreading_, std::move(slot.timers));
+  return true;
 }
 
 TimerWheel::Position TimerWheel::position_of(Clock::time_point expiry) const noexcept {

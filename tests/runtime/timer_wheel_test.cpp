@@ -30,16 +30,17 @@ class TimerWheelModel : public ::testing::TestWithParam<unsigned> {
     return Clock::duration(1 + static_cast<Clock::rep>(random_() % limit));
   }
 
-  void insert() {
-    const auto expiry = random_() % 50 == 0 ? Clock::time_point::max() : now_ + random_span(62);
+  void insert(Clock::time_point expiry) {
     FakeTimer& timer = timers_.emplace_back(expiry);
     wheel_.insert(timer);
     model_.emplace(expiry, &timer);
   }
 
-  void remove() {
-    if (model_.empty()) return;
-    const auto entry = std::next(model_.begin(), static_cast<long>(random_() % model_.size()));
+  /// Any but the `spared` earliest.
+  void remove(std::size_t spared = 0) {
+    if (model_.size() <= spared) return;
+    const std::size_t place = spared + (random_() % (model_.size() - spared));
+    const auto entry = std::next(model_.begin(), static_cast<long>(place));
     wheel_.remove(*entry->second);
     model_.erase(entry);
   }
@@ -47,11 +48,10 @@ class TimerWheelModel : public ::testing::TestWithParam<unsigned> {
   void expire(std::size_t most) {
     for (; most > 0; --most) {
       const bool is_due = !model_.empty() && model_.begin()->first <= now_;
-      ASSERT_EQ(wheel_.pop_expired(now_), is_due ? model_.begin()->second : nullptr);
-      if (!is_due) {
-        ASSERT_GT(wheel_.next_expiry(), now_) << "a worker would spin";
-        return;
-      }
+      Timer* popped = nullptr;
+      while (popped == nullptr && wheel_.next_expiry() <= now_) popped = wheel_.pop_expired(now_);
+      ASSERT_EQ(popped, is_due ? model_.begin()->second : nullptr);
+      if (!is_due) return;
       model_.erase(model_.begin());
     }
   }
@@ -67,7 +67,7 @@ TEST_P(TimerWheelModel, ExpiresTimersInOrderAndNeverEarlyOrLate) {
   for (int step = 0; step < 10'000 && !HasFailure(); ++step) {
     const auto choice = random_() % 8;
     if (choice < 4) {
-      insert();
+      insert(random_() % 50 == 0 ? Clock::time_point::max() : now_ + random_span(62));
     } else if (choice < 6) {
       remove();
     } else {
@@ -78,6 +78,26 @@ TEST_P(TimerWheelModel, ExpiresTimersInOrderAndNeverEarlyOrLate) {
     EXPECT_LE(wheel_.next_expiry(), earliest) << "at step " << step;
   }
   now_ = Clock::time_point::max() - 1ns;
+  expire(model_.size() + 1);
+}
+
+TEST_P(TimerWheelModel, SpreadsACrowdedSlotInStepsWhileTimersComeAndGo) {
+  const Clock::time_point first(1h);
+  const auto insert_in_crowd = [&] { insert(first + 1ns + random_span(20)); };
+  for (int timer = 0; timer < 5000; ++timer) insert_in_crowd();
+  insert(first);
+  now_ = first;
+  int steps = 1;
+  for (; wheel_.pop_expired(now_) == nullptr; ++steps) {
+    ASSERT_LE(wheel_.next_expiry(), now_);
+    for (int change = 0; change < 100; ++change) {
+      insert_in_crowd();
+      remove(1);
+    }
+  }
+  EXPECT_EQ(steps, 5);
+  model_.erase(first);
+  now_ += 1s;
   expire(model_.size() + 1);
 }
 
