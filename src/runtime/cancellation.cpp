@@ -5,6 +5,7 @@
 #include <netpark/runtime/detail/cancel_scope.hpp>
 
 #include "runtime/home.hpp"
+#include "runtime/worker.hpp"
 
 namespace netpark {
 namespace detail {
@@ -51,20 +52,35 @@ Wait* CancelScope::mark_cancelled_locked(TaskRecord& task, Errc reason) noexcept
 }
 
 Wait* CancelScope::propagate(TaskRecord& task) noexcept {
-  const Errc reason = refresh(task, task.scope);
+  for (CancelScope* scope = task.scope; scope != nullptr;)
+    scope = refresh_up_to_shield(task, *scope);
+  const Errc reason = task.scope != nullptr ? task.scope->effective_reason_ : task.reason;
   task.effective_reason.store(reason, std::memory_order_relaxed);
   return reason != not_cancelled ? task.wait : nullptr;
 }
 
-Errc CancelScope::refresh(const TaskRecord& task, CancelScope* scope) noexcept {
-  if (scope == nullptr) return task.reason;
-  // The outer reason wins, so that a loop which retries on its own timeout still ends.
-  const Errc outer = refresh(task, scope->outer_);
-  const Errc reason = outer != not_cancelled && !scope->shields_ ? outer : scope->reason_;
-  if (std::exchange(scope->effective_reason_, reason) == not_cancelled && reason != not_cancelled) {
-    scope->on_cancelled(reason);
+// The outermost reason wins, so that a loop which retries on its own timeout still ends.
+CancelScope* CancelScope::refresh_up_to_shield(const TaskRecord& task,
+                                               CancelScope& first) noexcept {
+  Errc reason = not_cancelled;
+  CancelScope* first_unaffected = &first;
+  CancelScope* next = &first;
+  bool is_shielded = false;
+  for (; next != nullptr && !is_shielded; next = next->outer_) {
+    is_shielded = next->shields_;
+    if (next->reason_ == not_cancelled) continue;
+    reason = next->reason_;
+    first_unaffected = next->outer_;
   }
-  return reason;
+  if (!is_shielded && task.reason != not_cancelled) {
+    reason = task.reason;
+    first_unaffected = nullptr;
+  }
+  for (CancelScope* scope = &first; scope != first_unaffected; scope = scope->outer_) {
+    if (std::exchange(scope->effective_reason_, reason) == not_cancelled)
+      scope->on_cancelled(reason);
+  }
+  return next;
 }
 
 void CancelScope::check_deadlines(const TaskRecord& task) noexcept {
@@ -94,7 +110,9 @@ DeadlineScope::~DeadlineScope() {
 Result<void> check_cancellation() {
   detail::TaskRecord* task = detail::this_thread.task;
   if (task == nullptr) return {};
-  detail::CancelScope::check_deadlines(*task);  // The timers may be waiting for this very thread.
+  // The timers may be waiting for this very thread.
+  detail::CancelScope::check_deadlines(*task);
+  if (detail::this_thread.worker != nullptr) detail::this_thread.worker->fire_timers_if_unwatched();
   if (task->cancellation() == detail::not_cancelled) return {};
   task->cut_off = true;
   return std::unexpected(Error(task->cancellation()));

@@ -82,6 +82,8 @@ class alignas(64) Home {
       task.home.store(this, std::memory_order_relaxed);
       residents_.push_front(task);
       arrivals_.add();
+      if (task.bound) [[unlikely]]
+        bound_population_.add();
       sleeper = enqueue_locked(task, place);
     }
     if (sleeper != nullptr) wake(*sleeper);
@@ -117,8 +119,8 @@ class alignas(64) Home {
         continue;
       evict_locked(task);
       JoinListener* listener = task.listener;
-      task.finished.store(true,
-                          std::memory_order_release);  // Its `Job` may delete it from here on.
+      // Its `Job` may delete it from here on.
+      task.finished.store(true, std::memory_order_release);
       return listener;
     }
   }
@@ -127,8 +129,11 @@ class alignas(64) Home {
 
   void set_sharing(Sharing sharing) noexcept { sharing_.store(sharing, std::memory_order_relaxed); }
   /// A hint, as are the other answers that take no lock.
+  [[nodiscard]] Sharing sharing() const noexcept {
+    return sharing_.load(std::memory_order_relaxed);
+  }
   [[nodiscard]] bool offers_tasks() const noexcept {
-    return sharing_.load(std::memory_order_relaxed) != Sharing::none && queue_.has_task(false);
+    return sharing() != Sharing::none && queue_.has_task(false);
   }
   /// Returns how many it took.
   std::size_t steal_from(Home& victim) noexcept;
@@ -171,6 +176,7 @@ class alignas(64) Home {
 
   [[nodiscard]] const RunQueue& queue() const noexcept { return queue_; }
   [[nodiscard]] std::uint64_t population() const noexcept { return arrivals_.less(departures_); }
+  [[nodiscard]] std::uint64_t bound_population() const noexcept { return bound_population_.get(); }
   [[nodiscard]] std::uint64_t admitted() const noexcept { return arrivals_.less(immigrants_); }
   [[nodiscard]] std::uint64_t timer_count() const noexcept { return timer_count_.get(); }
 
@@ -196,8 +202,7 @@ class alignas(64) Home {
   [[gnu::always_inline]] Sleeper* enqueue_locked(TaskRecord& task, Place place) noexcept {
     if (place == Place::next) queue_.push_next(task);
     if (place == Place::last) queue_.push_back(task);
-    const bool wakes =
-        sleeper_ != nullptr || sharing_.load(std::memory_order_relaxed) == Sharing::at_once;
+    const bool wakes = sleeper_ != nullptr || sharing() == Sharing::at_once;
     return wakes ? take_sleeper_locked() : nullptr;
   }
   Sleeper* take_sleeper_locked() noexcept;
@@ -207,6 +212,8 @@ class alignas(64) Home {
     if (next_to_visit_ == &task) next_to_visit_ = residents_.after(task);
     residents_.remove(task);
     departures_.add();
+    if (task.bound) [[unlikely]]
+      bound_population_.subtract();
   }
   void cancel_for_shutdown(TaskRecord& locked_task) noexcept;
   bool unlink_locked(Timer& timer) noexcept;
@@ -228,6 +235,7 @@ class alignas(64) Home {
   Counter arrivals_;
   Counter departures_;
   Counter immigrants_;
+  Counter bound_population_;
 
   std::atomic<Clock::time_point> recent_time_;
   std::atomic<Clock::time_point> next_expiry_{Clock::time_point::max()};

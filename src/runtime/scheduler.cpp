@@ -18,12 +18,12 @@ struct Registry {
   List<Scheduler> schedulers;
 };
 
-RuntimeOptions resolved(RuntimeOptions options) {
+RuntimeOptions resolved(RuntimeOptions options, std::size_t cpu_count) {
   if (options.virtual_clock) {
     options.workers = 1;
     options.busy_poll = {};
   }
-  if (options.workers == 0) options.workers = sys::usable_cpu_count();
+  if (options.workers == 0) options.workers = cpu_count;
   if (options.virtual_clock || options.scheduling == Scheduling::pinned) {
     options.monitor.enabled = false;
   }
@@ -35,7 +35,8 @@ RuntimeOptions resolved(RuntimeOptions options) {
 }  // namespace
 
 Scheduler::Scheduler(const RuntimeOptions& options, bool lend_caller)
-    : options_(resolved(options)),
+    : cpu_count_(sys::usable_cpu_count()),
+      options_(resolved(options, cpu_count_)),
       cpus_(options.pin_to_cpus ? sys::allowed_cpus() : std::vector<unsigned>()),
       blocking_pool_("netpark-block", 0, options.blocking_threads,
                      [this] { unpin_this_thread(); }) {
@@ -93,9 +94,20 @@ Home& Scheduler::home_for(const TaskRecord& task, std::size_t worker) {
     if (worker >= workers_.size()) throw std::out_of_range("netpark::go_on: no such worker");
     return workers_[worker]->home();
   }
-  // A bound task cannot be stolen later, so it is spread now.
-  const bool is_local = this_thread.scheduler == this && this_thread.home != nullptr;
-  return is_local && !(task.bound && shares_tasks()) ? *this_thread.home : next_in_turn().home();
+  if (this_thread.scheduler != this || this_thread.home == nullptr) return next_in_turn().home();
+  return task.bound && shares_tasks() ? home_for_fiber(*this_thread.home) : *this_thread.home;
+}
+
+// A fiber cannot be stolen later, so it is spread now. A lone one among short tasks stays, since
+// its starter is most likely about to wait for it.
+Home& Scheduler::home_for_fiber(Home& here) noexcept {
+  if (here.bound_population() == 0 && here.sharing() != Sharing::at_once) return here;
+  Home* emptiest = &next_in_turn().home();
+  for (const auto& worker : workers_) {
+    Home& home = worker->home();
+    if (home.bound_population() < emptiest->bound_population()) emptiest = &home;
+  }
+  return *emptiest;
 }
 
 Worker& Scheduler::next_in_turn() noexcept {

@@ -72,6 +72,10 @@ class Scheduler final : public ListNode<Scheduler>, private Sleeper {
   void enter_idle() noexcept { idle_workers_.fetch_add(1); }
   void leave_idle() noexcept;
   [[nodiscard]] bool is_idle() const noexcept { return idle_workers_.load() == workers_.size(); }
+  [[nodiscard]] bool has_idle_cpu() const noexcept {
+    return workers_.size() - idle_workers_.load(std::memory_order_relaxed) < cpu_count_;
+  }
+  [[nodiscard]] std::size_t cpu_count() const noexcept { return cpu_count_; }
   /// Waking this wakes one idle worker, if there is any.
   [[nodiscard]] Sleeper& thieves() noexcept { return *this; }
   [[nodiscard]] Home* find_victim(const Worker& thief) const noexcept;
@@ -112,11 +116,13 @@ class Scheduler final : public ListNode<Scheduler>, private Sleeper {
   void wake() noexcept override;
   bool admit_elsewhere(TaskRecord& task, std::size_t worker, bool held_back);
   Home& home_for(const TaskRecord& task, std::size_t worker);
+  Home& home_for_fiber(Home& here) noexcept;
   Worker& next_in_turn() noexcept;
   void run_worker(Worker& worker);
   void close_if_empty() noexcept;
   void join() noexcept;
 
+  const std::size_t cpu_count_;
   const RuntimeOptions options_;
   const std::vector<unsigned> cpus_;  // Empty unless workers are pinned to them.
   std::vector<std::unique_ptr<Worker>> workers_;

@@ -16,7 +16,10 @@ const char* name_of(WaitKind kind) noexcept {
   return names[std::to_underlying(kind)];
 }
 
-void Wait::complete() noexcept { in_select_ ? selection_->on_complete(*this) : wake(*task_); }
+void Wait::complete() noexcept {
+  if (in_select_) return selection_->on_complete(*this);
+  wake(*task_);
+}
 
 bool Wait::claim_branch() noexcept { return selection_->claim(*this); }
 

@@ -8,6 +8,7 @@
 #include "base/pool.hpp"
 #include "runtime/resume_loop.hpp"
 #include "runtime/scheduler.hpp"
+#include "runtime/trim_request.hpp"
 
 namespace netpark::detail {
 namespace {
@@ -132,8 +133,12 @@ void Worker::account(Progress progress, std::chrono::nanoseconds elapsed) noexce
   if (progress.tasks != 0 && scheduler_.virtual_now() == nullptr) pacer_.record(progress, elapsed);
   if (!scheduler_.shares_tasks()) return;
   // With no monitor, nothing else would free the tasks that are queued behind a stuck one.
-  home_->set_sharing(scheduler_.options().monitor.enabled ? pacer_.sharing() : Sharing::at_once);
-  if (home_->offers_tasks() && home_->queue().size() > 1) scheduler_.thieves().wake();
+  const Sharing sharing =
+      scheduler_.options().monitor.enabled ? pacer_.sharing() : Sharing::at_once;
+  home_->set_sharing(sharing);
+  if (!home_->offers_tasks() || home_->queue().size() <= 1) return;
+  // Long tasks may be blocking, and leave their CPU to a worker too many.
+  if (sharing == Sharing::at_once || scheduler_.has_idle_cpu()) scheduler_.thieves().wake();
 }
 
 bool Worker::has_work(bool is_founder) const noexcept {
@@ -154,7 +159,7 @@ bool Worker::steal() noexcept {
 }
 
 void Worker::idle(bool is_founder) {
-  if (poll_busily(is_founder)) return;
+  if (spin(is_founder)) return;
   const std::optional<Clock::time_point> next_timer = home_->fall_asleep(*this, is_founder);
   if (!next_timer) return;
   idle_.store(true, std::memory_order_relaxed);
@@ -162,7 +167,9 @@ void Worker::idle(bool is_founder) {
 
   // A worker that offered tasks before we counted as idle did not wake us.
   const bool missed_offer = scheduler_.find_victim(*this) != nullptr;
+  const RealTime fell_asleep = now_;
   poll(missed_offer ? std::chrono::nanoseconds::zero() : time_to_sleep(*next_timer));
+  spinner_.record_sleep(now_ - fell_asleep, spinning_helps());
 
   idle_.store(false, std::memory_order_relaxed);
   home_->wake_up();
@@ -170,15 +177,31 @@ void Worker::idle(bool is_founder) {
   if (scheduler_.can_skip_to(*next_timer) && !has_work(is_founder)) scheduler_.skip_to(*next_timer);
 }
 
-bool Worker::poll_busily(bool is_founder) {
-  const auto limit = saturate(scheduler_.options().busy_poll);
-  for (const RealTime started = now_; now_ - started < limit;) {
-    poll(std::chrono::nanoseconds::zero());
-    home_->fire_timers(Clock::now());
-    if (has_work(is_founder) || steal()) return true;
+bool Worker::spin(bool is_founder) {
+  const auto asked_for = saturate(scheduler_.options().busy_poll);
+  const auto limit = std::max(asked_for, spinner_.allowance(now_));
+  if (limit == limit.zero()) return false;
+  const RealTime started = now_;
+  bool found = false;
+  while (!found && now_ - started < limit) {
+    if (asked_for != asked_for.zero() || driver_.counters().descriptors.get() != 0) {
+      poll(std::chrono::nanoseconds::zero());
+    } else {
+      last_poll_ = now_ = steady_clock::now();
+    }
+    home_->fire_timers(now_);
+    found = has_work(is_founder) || steal();
     if (scheduler_.is_closed() || founder_is_back_.load(std::memory_order_relaxed)) break;
   }
-  return false;
+  spinner_.record_spin(now_ - started, found && spinning_helps());
+  return found;
+}
+
+bool Worker::spinning_helps() const noexcept {
+  // The events of more sockets than these are cheaper in the batches that a sleep lets form.
+  constexpr std::uint64_t few_descriptors = 4;
+  if (scheduler_.cpu_count() == 1 || scheduler_.virtual_now() != nullptr) return false;
+  return !driver_.has_work() || driver_.counters().descriptors.get() <= few_descriptors;
 }
 
 poll::Timeout Worker::time_to_sleep(Clock::time_point next_timer) {
@@ -196,9 +219,14 @@ poll::Timeout Worker::time_to_sleep(Clock::time_point next_timer) {
 void Worker::trim_pool() noexcept {
   if (now_ >= next_trim_) {
     pool::trim();
+    if (const auto trim = trim_request.exchange(nullptr)) trim();
     next_trim_ = RealTime::max();
+    now_ = steady_clock::now();
   }
-  if (next_trim_ == RealTime::max() && pool::wants_trim()) next_trim_ = now_ + pool::trim_period;
+  if (next_trim_ != RealTime::max()) return;
+  if (pool::wants_trim() || trim_request.load(std::memory_order_relaxed) != nullptr) {
+    next_trim_ = now_ + pool::trim_period;
+  }
 }
 
 bool Worker::try_batch(poll::Operation& operation) noexcept {
@@ -229,6 +257,13 @@ void Worker::deliver_deferred() noexcept {
     if (operation == nullptr) return;
     IoWait::deliver(*operation);
   }
+}
+
+void Worker::fire_timers_if_unwatched() noexcept {
+  if (scheduler_.options().monitor.enabled || home_->timer_count() == 0) return;
+  TaskRecord* const task = std::exchange(this_thread.task, nullptr);
+  home_->fire_timers(Clock::now());
+  this_thread.task = task;
 }
 
 void Worker::note_origin(const Origin& origin) noexcept {

@@ -9,8 +9,7 @@
 //   - In the runtime, the holder uses the driver and fires timers freely.
 //   - In a task, a thread uses the driver only under the lock, having checked that it is still the
 //     holder. If it is not, it takes the path of any other thread: plain calls.
-//   - Allocator caches belong to threads. Everything else, the unsent batch too, goes with the
-//   worker.
+//   - Allocator caches belong to threads. All else, the unsent batch too, goes with the worker.
 
 #include <atomic>
 #include <chrono>
@@ -25,6 +24,7 @@
 #include "runtime/home.hpp"
 #include "runtime/pacer.hpp"
 #include "runtime/parker.hpp"
+#include "runtime/spinner.hpp"
 #include "sys/process.hpp"
 
 namespace netpark::detail {
@@ -58,6 +58,8 @@ class Worker final : private Sleeper {
   bool try_batch(poll::Operation& operation) noexcept;
   /// Delivers them before a coming batch, in order. For any thread of this runtime.
   void defer(poll::Operations operations) noexcept;
+  /// For a long task: with no monitor, nobody else would fire them, or can be doing so.
+  void fire_timers_if_unwatched() noexcept;
   /// Corrects what the monitor would log of the calling thread's task.
   void note_origin(const Origin& origin) noexcept;
 
@@ -98,7 +100,9 @@ class Worker final : private Sleeper {
   void poll(poll::Timeout timeout);
   bool steal() noexcept;
   void idle(bool is_founder);
-  bool poll_busily(bool is_founder);
+  /// True if it has found work.
+  bool spin(bool is_founder);
+  [[nodiscard]] bool spinning_helps() const noexcept;
   poll::Timeout time_to_sleep(Clock::time_point next_timer);
   void trim_pool() noexcept;
   [[nodiscard]] bool has_work(bool is_founder) const noexcept;
@@ -127,6 +131,7 @@ class Worker final : private Sleeper {
 
   // The holder's, in the runtime.
   Pacer pacer_;
+  Spinner spinner_;
   RealTime now_;
   RealTime last_poll_;
   RealTime next_trim_ = RealTime::max();

@@ -100,10 +100,14 @@ void Group::cancel() noexcept {
 }
 
 // Every member that ends needs the lock, so a large group is cancelled in slices, by one more
-// member.
+// member. So is a deeply nested one, since a member's own groups are cancelled by recursion.
 void Group::on_cancelled(Errc /*reason*/) noexcept {
+  constexpr int deepest = 16;
+  constinit thread_local int depth = 0;
   next_to_cancel_ = started_.front();
-  if (!cancel_some_locked()) return;
+  if (++depth <= deepest) cancel_some_locked();
+  --depth;
+  if (next_to_cancel_ == nullptr) return;
   try {
     auto helper =
         std::make_unique<MemberRecord<void>>(*this, cancel_the_rest(), std::source_location());
@@ -130,8 +134,8 @@ Task<> Group::cancel_the_rest() {
     return cancel_some_locked();
   };
   while (cancel_some()) (void)co_await yield();
-  detail::this_thread.task->cut_off =
-      false;  // It does all its work, even once it has reached itself.
+  // It does all its work, even once it has reached itself.
+  detail::this_thread.task->cut_off = false;
 }
 
 Result<void> Group::outcome() {

@@ -40,13 +40,13 @@ bool Race::try_branches() noexcept {
 }
 
 Task<> Race::run() {
-  co_await *this;
+  co_await std::move(*this);
   const auto found = std::ranges::find(branches_, winner(), &Branch::wait);
   winning_branch_ = found != branches_.end() ? &*found : nullptr;
   if (started_ <= (winning_branch_ != nullptr ? 1U : 0U)) co_return;
   settling_ = true;
   this_thread.budget = std::max(this_thread.budget, 1);  // The losers should not be left queued.
-  co_await *this;
+  co_await std::move(*this);
 }
 
 bool Race::start() noexcept { return settling_ ? settle() : start_branches(); }

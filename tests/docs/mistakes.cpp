@@ -18,7 +18,7 @@ np::Task<> forget_to_await(np::Conn conn, np::Mutex& mutex) {
   conn.write("x");                  // expected-warning {{co_await it}}
   co_await mutex.lock();            // expected-warning {{keep it}}
   if (!conn.write("x")) co_return;  // expected-error {{invalid argument type 'WriteOperation'}}
-  (void)conn.read()->size;        // expected-error {{'ReadOperation' is not a pointer}}
+  (void)conn.read()->size;          // expected-error {{'ReadOperation' is not a pointer}}
 }
 
 void await_outside_a_task() { co_await work(); }  // expected-error {{cannot be a coroutine}}
@@ -43,5 +43,9 @@ void pass_the_wrong_thing(np::Listener listener, np::http::Router routes, np::Ta
   // expected-error@+2 {{}}
   // expected-note@*:* {{does not satisfy 'Selectable'}}
   np::select(listener.accept(), work());
+  auto limit = np::sleep({});
+  // expected-error@*:* {{an operation runs once}}
+  // expected-note@*:* 1+ {{in instantiation of}}
+  (void)np::select(limit);
   (void)np::sleep(100);  // expected-error {{from 'int' to 'Deadline'}}
 }

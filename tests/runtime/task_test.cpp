@@ -227,5 +227,25 @@ TEST(JobDeathTest, AnExceptionThatNobodyCanReceiveEndsTheProcessWithItsMessageAn
   EXPECT_DEATH(simulate(drop_a_job_that_throws(2min)), report);
 }
 
+TEST(Operation, RefusesToBeAwaitedAgain) {
+  simulate([]() -> Task<> {
+    auto pause = sleep(2s);
+    EXPECT_TRUE(failed_with(Errc::timeout, co_await with_timeout(1s, pause)));
+    EXPECT_THROW((void)co_await pause, std::logic_error);
+  });
+  auto turn = yield();
+  EXPECT_TRUE(wait(turn));
+  EXPECT_THROW((void)wait(turn), std::logic_error);
+}
+
+TEST(Job, RefusesToBeAwaitedByItsOwnTask) {
+  simulate([]() -> Task<> {
+    Job<> job;
+    job = go([&job]() -> Task<> { EXPECT_THROW(co_await job, std::logic_error); });
+    co_await let_others_run();
+    EXPECT_TRUE(job.done());
+  });
+}
+
 }  // namespace
 }  // namespace netpark::testing_runtime

@@ -1,8 +1,10 @@
 #include <netpark/sync/channel.hpp>
+#include <netpark/sync/select.hpp>
 
 #include <algorithm>
 #include <memory>
 #include <numeric>
+#include <optional>
 #include <random>
 #include <thread>
 #include <vector>
@@ -209,6 +211,29 @@ TEST(Oneshot, ItsReceiverMayDestroyTheHandleThatTheSenderIsStillUsing) {
     runtime.go([&borrowed = *reply, round] { EXPECT_TRUE(succeeded(borrowed.send(round))); });
     ASSERT_TRUE(gave(round, wait(reply->receive())));
   }
+}
+
+// With its budget spent, a task yields before its operation starts.
+TEST(Channel, OutlivesItsLastHandleUnderAnOperationThatHasYetToStart) {
+  const auto send_as_handle_goes = [](bool selects) -> Task<> {
+    const auto kept = std::make_shared<int>();
+    std::optional<Channel<std::shared_ptr<int>>> channel(1);
+    EXPECT_TRUE(channel->try_send(kept));
+    auto dropping = go([&] {
+      channel->close();
+      channel.reset();
+      EXPECT_EQ(kept.use_count(), 2) << "the channel is gone";
+    });
+    detail::this_thread.budget = 0;
+    if (selects) {
+      EXPECT_TRUE(failed_with(Errc::closed, std::get<0>(co_await select(channel->send({})))));
+    } else {
+      EXPECT_TRUE(failed_with(Errc::closed, co_await channel->send({})));
+    }
+    co_await dropping;
+  };
+  simulate(send_as_handle_goes(false));
+  simulate(send_as_handle_goes(true));
 }
 
 }  // namespace

@@ -237,5 +237,24 @@ TEST(Group, OnAPlainThreadJoinsTasksThatFailInParallel) {
   }
 }
 
+Task<Result<void>> sleep_in_nested_groups(int depth) {
+  if (depth == 0) co_return co_await sleep({});
+  co_return co_await with_group(
+      [depth](Group& group) { group.go(sleep_in_nested_groups(depth - 1)); });
+}
+
+TEST(Group, CancellationReachesAnyDepth) {
+  EXPECT_TRUE(
+      failed_with(Errc::timeout, simulate(with_timeout(1s, sleep_in_nested_groups(50'000)))));
+}
+
+TEST(Group, AComputingTaskSeesTheCallersTimeoutWithNoMonitor) {
+  const auto compute = [] { EXPECT_TRUE(spin_until([] { return !check_cancellation(); })); };
+  const auto body = [&]() -> Task<Result<void>> {
+    co_return co_await with_timeout(10ms, with_group([&](Group& group) { group.go(compute); }));
+  };
+  EXPECT_TRUE(failed_with(Errc::timeout, run(body, pinned(1))));
+}
+
 }  // namespace
 }  // namespace netpark::testing_runtime

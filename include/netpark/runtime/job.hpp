@@ -26,8 +26,9 @@ class JoinWait : public Wait, private JoinListener {
   static constexpr bool selectable = true;
 
   void check_awaitable() const {
-    if (job_ == nullptr || job_->joined)
-      misuse("this netpark::Job has been awaited, or has no task");
+    if (job_ == nullptr || job_->joined || job_ == this_thread.task) {
+      misuse("this netpark::Job has been awaited, has no task, or is the awaiting task's own");
+    }
   }
   bool await_ready() {
     check_awaitable();
@@ -82,7 +83,8 @@ class JobAwaiter final : public JoinWait {
 /// A handle to a running task. Await it once for the task's value, or its exception. Dropping it
 /// lets the task run on by itself.
 ///
-/// Cancelling whoever awaits a job cancels the job too, and still waits for it.
+/// Cancelling whoever awaits a job cancels the job too, and still waits for it. Two tasks must not
+/// wait for each other's jobs, even in a `select`.
 template <class T = void>
 class Job {
  public:
@@ -96,7 +98,11 @@ class Job {
   }
   ~Job() {
     if (record_ == nullptr) return;
-    record_->joined ? delete record_ : detail::detach(*record_);
+    if (record_->joined) {
+      delete record_;
+    } else {
+      detail::detach(*record_);
+    }
   }
 
   /// Ends the task's current wait, and its later ones, with `cancelled`. Any thread may call it,

@@ -45,6 +45,16 @@ using ValueOf = decltype(awaiter_of(std::declval<Operation>()).await_resume());
 /// Throws `std::logic_error`.
 [[noreturn]] void misuse(const char* what);
 
+/// A variable can be awaited again, but an operation runs once.
+template <class Operation>
+void check_first_await(std::remove_reference_t<Operation>& operation) {
+  if constexpr (std::is_lvalue_reference_v<Operation> &&
+                std::derived_from<std::remove_reference_t<Operation>, Wait>) {
+    if (operation.has_task()) misuse("this netpark operation has been awaited: make a new one");
+    operation.attach_to(*this_thread.task);
+  }
+}
+
 template <class T>
 struct PromiseBase : pool::Allocated {
   /// The frame frees itself, and its caller runs once the resume loop is back on top.
@@ -58,10 +68,11 @@ struct PromiseBase : pool::Allocated {
   void unhandled_exception() const noexcept { outcome->exception = std::current_exception(); }
 
   template <class Operation>
-  Operation&& await_transform(Operation&& operation) const noexcept {
+  Operation&& await_transform(Operation&& operation) const {
     static_assert(Awaitable<Operation>,
                   "a netpark task can only await tasks, jobs and netpark's operations; to wait for "
                   "anything else, have it complete a netpark::Oneshot");
+    check_first_await<Operation>(operation);
     return std::forward<Operation>(operation);
   }
 

@@ -50,6 +50,7 @@ class Caller {
 template <Awaitable Operation>
 detail::ValueOf<Operation> wait(Operation&& operation) {
   detail::Caller caller;
+  detail::check_first_await<Operation>(operation);
   auto&& awaiter = detail::awaiter_of(operation);
   if (!awaiter.await_ready()) {
     awaiter.await_suspend(detail::this_thread.task->frame);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <concepts>
 #include <coroutine>
 #include <cstddef>
 #include <optional>
@@ -82,7 +83,21 @@ Variant value_at(Awaiters& awaiters, std::size_t winner) {
 }
 
 template <class Operation>
+void check_is_new() noexcept {
+  static_assert(!std::is_lvalue_reference_v<Operation> ||
+                    !std::derived_from<std::remove_cvref_t<Operation>, Wait>,
+                "an operation runs once, so make each branch of netpark::select in the call; for "
+                "one limit on many selects, keep a Deadline and pass sleep_until(deadline)");
+}
+
+template <class Awaiter>
+void end_loan(Awaiter& awaiter) noexcept {
+  if constexpr (requires { awaiter.keep_channel(); }) awaiter.keep_channel();
+}
+
+template <class Operation>
 Operation&& lent(Operation&& operation) noexcept {
+  check_is_new<Operation>();
   if constexpr (!std::is_reference_v<Operation> && requires { operation.lend(); }) operation.lend();
   return std::forward<Operation>(operation);
 }
@@ -113,7 +128,10 @@ class [[nodiscard("co_await it")]] SelectOperation {
                                         detail::is_enabled(std::get<indexes>(operations)))...} {}
 
     bool await_ready() noexcept { return race_.try_branches(); }
-    void await_suspend(std::coroutine_handle<> caller) { detail::enter(race_.run(), caller, ran_); }
+    void await_suspend(std::coroutine_handle<> caller) {
+      std::apply([](auto&... awaiters) { (detail::end_loan(awaiters), ...); }, awaiters_);
+      detail::enter(race_.run(), caller, ran_);
+    }
     detail::SelectValue<impatient, Variant> await_resume() {
       if constexpr (impatient) {
         if (race_.winning_branch() == nullptr) return std::nullopt;
@@ -151,12 +169,14 @@ Task<SelectValue<impatient, Selected<BranchValue<Operation>>>> select_in(Range o
   std::vector<Awaiter> job_awaiters;
   std::vector<Branch> branches;
   branches.reserve(operations.size());
+  // Branches point to these, so they must not move.
+  if constexpr (!std::is_reference_v<BranchAwaiter<Operation>>)
+    job_awaiters.reserve(operations.size());
   for (Operation& operation : operations) {
     if constexpr (std::is_reference_v<BranchAwaiter<Operation>>) {
       branches.push_back(
           make_branch(operation_of(operation), branches.size(), is_enabled(operation)));
     } else {
-      job_awaiters.reserve(operations.size());
       Awaiter& awaiter = job_awaiters.emplace_back(awaiter_of(operation_of(operation)));
       branches.push_back(make_branch(awaiter, branches.size(), is_enabled(operation)));
     }
@@ -208,6 +228,7 @@ auto try_select(std::vector<Operation>&& operations) {
 /// off, `select` waits to be cancelled.
 template <Selectable Operation>
 Switched<Operation> when(bool enabled, Operation&& operation) {
+  detail::check_is_new<Operation>();
   return {enabled, std::forward<Operation>(operation)};
 }
 

@@ -48,7 +48,8 @@ class CancelScope {
 
   /// Brings every scope of a locked task up to date, and returns its wait if that is to end.
   static Wait* propagate(TaskRecord& task) noexcept;
-  static Errc refresh(const TaskRecord& task, CancelScope* scope) noexcept;
+  /// Returns the scope beyond the first shield, if there is one.
+  static CancelScope* refresh_up_to_shield(const TaskRecord& task, CancelScope& first) noexcept;
 
   TaskRecord& task_;
   CancelScope* outer_ = nullptr;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <coroutine>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -66,12 +67,22 @@ class ChannelWait : public QueuedWait {
  public:
   static constexpr bool selectable = true;
 
+  void await_suspend(std::coroutine_handle<> caller) noexcept {
+    // With no budget left, other tasks run before it starts, and may drop the handle.
+    if (this_thread.budget <= 0) [[unlikely]]
+      keep_channel();
+    Wait::await_suspend(caller);
+  }
   void cancel(Errc reason) noexcept final;
   void mark_closed() noexcept { set_interruption(Errc::closed); }
 
   /// The next move is into a `select`, which does not outlive the handle unless it is moved too.
   void lend() noexcept {
     if (hold_ == Hold::borrowed) hold_ = Hold::lent;
+  }
+
+  void keep_channel() noexcept {
+    if (std::exchange(hold_, Hold::retained) != Hold::retained) channel_->retain();
   }
 
   /// The caller holds the channel's lock.
