@@ -2,9 +2,10 @@
 
 // Stacks come in powers of two, and are cut from slabs: guard, stack, guard, stack, and so on.
 //
-// A stack that comes back stays warm, pages and all, if few others are. Otherwise its pages go back
-// to the system at once, and with a slab's last stack go its page tables. Mapping each stack by
-// itself would leave a hole for each that ended, and a process may have only 65,530 mappings.
+// A stack that comes back stays warm, pages and all, since a cold one costs microseconds. Once it
+// has gone unused for a while its pages go back to the system, and with a slab's last stack go its
+// page tables. Mapping each stack by itself would leave a hole for each that ended, and a process
+// may have only 65,530 mappings.
 
 #include <cstddef>
 #include <span>
@@ -28,5 +29,7 @@ struct Stack {
 Stack take_stack(std::size_t size);
 /// From any thread.
 void give_back(Stack stack) noexcept;
+/// Gives back the pages of some stacks that nobody has taken since the last call.
+void trim_stacks() noexcept;
 
 }  // namespace netpark::detail

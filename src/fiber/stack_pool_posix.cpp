@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <deque>
 #include <memory>
 #include <mutex>
 #include <new>
@@ -13,12 +14,17 @@
 
 #include "base/immortal.hpp"
 #include "fiber/stack_memory.hpp"
+#include "runtime/trim_request.hpp"
 
 namespace netpark::detail {
 namespace {
 
-/// The most stack in one slab, and the most that stays warm of each size.
+/// The most stack in one slab, and what stays warm of each size for good.
 constexpr std::size_t batch_bytes = std::size_t{8} * 1024 * 1024;
+/// What may be warm of each size while it is being reused.
+constexpr std::size_t most_warm_bytes = 64 * batch_bytes;
+/// A worker does it between tasks, and each takes a system call.
+constexpr std::size_t most_cooled_per_trim = 512;
 
 struct Reservation {
   explicit Reservation(std::size_t size) : pages(stack_memory::reserve(size)) {}
@@ -60,23 +66,52 @@ class Shelf {
     if (const std::optional<Stack> stack = take_spare(size)) return *stack;
     auto slab = std::make_unique<StackSlab>(size);
     const std::scoped_lock lock(mutex_);
-    warm_.reserve(batch_bytes / size);  // So that `give_back` cannot fail.
     with_room_.push_front(*slab.release());
     return take_cold(size);
   }
 
   void give_back(Stack stack) noexcept {
-    if (keep_warm(stack)) return;
+    if (!keep_warm(stack)) cool(stack);
+  }
+
+  /// Cools stacks that nobody has needed since the last time.
+  void trim() noexcept {
+    for (std::size_t cooled = 0; cooled < most_cooled_per_trim; ++cooled) {
+      const std::optional<Stack> stack = take_unneeded();
+      if (!stack) break;
+      cool(*stack);
+    }
+    const std::scoped_lock lock(mutex_);
+    unneeded_ = warm_.size();
+    if (has_surplus()) trim_request = &trim_stacks;
+  }
+
+ private:
+  void cool(Stack stack) noexcept {
     stack_memory::discard(stack.memory);
     if (vacate(stack)) delete stack.slab;
   }
 
- private:
+  /// The caller holds the lock.
+  [[nodiscard]] bool has_surplus() const noexcept {
+    return !warm_.empty() && warm_.size() > batch_bytes / warm_.front().memory.size();
+  }
+
+  std::optional<Stack> take_unneeded() noexcept {
+    const std::scoped_lock lock(mutex_);
+    if (unneeded_ == 0 || !has_surplus()) return std::nullopt;
+    const Stack stack = warm_.front();
+    warm_.pop_front();
+    --unneeded_;
+    return stack;
+  }
+
   std::optional<Stack> take_spare(std::size_t size) noexcept {
     const std::scoped_lock lock(mutex_);
     if (warm_.empty()) return with_room_.empty() ? std::nullopt : std::optional(take_cold(size));
     const Stack stack = warm_.back();
     warm_.pop_back();
+    unneeded_ = std::min(unneeded_, warm_.size());
     return stack;
   }
 
@@ -89,11 +124,14 @@ class Shelf {
     return stack;
   }
 
-  bool keep_warm(Stack stack) noexcept {
+  bool keep_warm(Stack stack) noexcept try {
     const std::scoped_lock lock(mutex_);
-    if (warm_.size() >= batch_bytes / stack.memory.size()) return false;
+    if (warm_.size() >= most_warm_bytes / stack.memory.size()) return false;
     warm_.push_back(stack);
+    if (has_surplus() && trim_request.load() == nullptr) trim_request = &trim_stacks;
     return true;
+  } catch (const std::bad_alloc&) {
+    return false;
   }
 
   /// True if the slab is now unused, and off the shelf.
@@ -108,12 +146,14 @@ class Shelf {
   }
 
   std::mutex mutex_;
-  std::vector<Stack> warm_;
+  std::deque<Stack> warm_;    // The longest unused first.
+  std::size_t unneeded_ = 0;  // The fewest that it has held since the last trim.
   List<StackSlab> with_room_;
 };
 
+using Shelves = std::array<Shelf, std::countr_zero(Stack::largest) + 1>;
+
 Shelf& shelf_for(std::size_t size) {
-  using Shelves = std::array<Shelf, std::countr_zero(Stack::largest) + 1>;
   return immortal<Shelves>()[static_cast<std::size_t>(std::countr_zero(size))];
 }
 
@@ -123,6 +163,10 @@ Stack take_stack(std::size_t size) {
   if (size > Stack::largest) throw std::bad_alloc();
   size = std::bit_ceil(std::max({size, Stack::smallest, stack_memory::page_size()}));
   return shelf_for(size).take(size);
+}
+
+void trim_stacks() noexcept {
+  for (Shelf& shelf : immortal<Shelves>()) shelf.trim();
 }
 
 void give_back(Stack stack) noexcept { shelf_for(stack.memory.size()).give_back(stack); }

@@ -13,6 +13,7 @@
 
 #include "fiber/stack_memory.hpp"
 #include "fiber/stack_pool.hpp"
+#include "support/runtime_helpers.hpp"
 
 namespace netpark::detail {
 namespace {
@@ -67,19 +68,43 @@ TEST(StackPool, ReusesAWarmStack) {
   give_back(second);
 }
 
-TEST(StackPool, GivesMemoryAndAddressesBackAfterABurst) {
-  const std::vector<Stack> stacks = take_stacks(2000);
-  const auto count = [&](bool (*has)(std::byte*)) {
-    return std::ranges::count_if(stacks, has, [](Stack stack) { return stack.memory.data(); });
-  };
-  for (const Stack& stack : stacks) touch(stack.memory.data());
-  ASSERT_EQ(count(is_resident), 2000);
+/// Stacks that have all been used at once, and given back.
+class Burst {
+ public:
+  explicit Burst(std::size_t size) : stacks_(take_stacks(size)) {
+    for (const Stack& stack : stacks_) touch(stack.memory.data());
+    for (const Stack& stack : stacks_) give_back(stack);
+  }
 
-  for (std::size_t index = 0; index < stacks.size(); index += 2) give_back(stacks[index]);
-  EXPECT_EQ(count(is_resident), 1000 + most_kept_warm);
-  for (std::size_t index = 1; index < stacks.size(); index += 2) give_back(stacks[index]);
-  EXPECT_EQ(count(is_resident), most_kept_warm);
-  EXPECT_LT(count(is_mapped), 500);
+  [[nodiscard]] std::ptrdiff_t count(bool (*has)(std::byte*)) const {
+    return std::ranges::count_if(stacks_, has, [](Stack stack) { return stack.memory.data(); });
+  }
+
+ private:
+  std::vector<Stack> stacks_;
+};
+
+TEST(StackPool, GivesMemoryAndAddressesBackAfterABurst) {
+  const Burst burst(5000);
+  EXPECT_EQ(burst.count(is_resident), 4096);
+  for (int period = 0; period < 10; ++period) trim_stacks();
+  EXPECT_EQ(burst.count(is_resident), most_kept_warm);
+  EXPECT_LT(burst.count(is_mapped), 500);
+}
+
+TEST(StackPool, KeepsStacksWarmWhileTheyAreReused) {
+  const Burst first(300);
+  for (int period = 0; period < 3; ++period) {
+    const Burst again(300);
+    trim_stacks();
+    EXPECT_EQ(first.count(is_resident), 300);
+  }
+}
+
+TEST(StackPool, IsTrimmedByAWorker) {
+  const Burst burst(100);
+  const Runtime runtime({.workers = 1});
+  EXPECT_TRUE(testing_runtime::eventually([&] { return burst.count(is_resident) <= 64; }));
 }
 
 TEST(StackPool, GuardsUseUpNoMappingsWhereTheKernelCanMarkThem) {
