@@ -123,7 +123,11 @@ Broadcast::Member& Broadcast::Member::operator=(Member&& other) noexcept {
   if (this == &other) return *this;
   leave();
   room_ = std::move(other.room_);
-  if (room_) room_->move(other, *this);
+  if (room_) {
+    room_->move(other, *this);
+  } else {
+    missed_ = other.missed_;
+  }
   return *this;
 }
 

@@ -53,8 +53,11 @@ bool Endpoint::submit(Operation& operation, Entry entry) noexcept {
     if (!deadline.is_never() && heeds_deadline(operation)) {
       set_timer_locked(operation, deadline.time());
     }
-    entry == Entry::in_turn ? lane.operations.push_front(operation)
-                            : lane.operations.push_back(operation);
+    if (entry == Entry::in_turn) {
+      lane.operations.push_front(operation);
+    } else {
+      lane.operations.push_back(operation);
+    }
     if (lane.operations.front() != &operation) return false;
   }
   if (!drive(operation)) return false;
@@ -93,7 +96,11 @@ EndpointOperation* Endpoint::retire(Operation& operation) noexcept {
   if (operation.status != Status::abandoned) operation.set_interruption(not_cancelled);
   const bool turn_goes_on = is_in_turn_ && lane_of(operation) == poll::outbound;
   Operation* next = turn_goes_on ? nullptr : as_operation(lane.front());
-  state_ == State::open&& writing_ != Writing::ending ? lock_.unlock() : wind_down_and_unlock();
+  if (state_ == State::open && writing_ != Writing::ending) {
+    lock_.unlock();
+  } else {
+    wind_down_and_unlock();
+  }
   return next;
 }
 
@@ -173,8 +180,11 @@ void Endpoint::enforce_deadline(poll::Direction direction, Operation* only) noex
     while (Operation* operation = as_operation(next)) {
       next = only != nullptr ? nullptr : lane.operations.after(*operation);
       if (!heeds_deadline(*operation)) continue;
-      has_passed ? stop_locked(*operation, Errc::timeout, stopped)
-                 : set_timer_locked(*operation, deadline.time());
+      if (has_passed) {
+        stop_locked(*operation, Errc::timeout, stopped);
+      } else {
+        set_timer_locked(*operation, deadline.time());
+      }
     }
   }
   complete(stopped);

@@ -64,7 +64,9 @@ template <class Use, class Refuse>
 auto with_envelope(const Framing& framing, Bytes payload, Use use, Refuse refuse) {
   if (payload.size() > framing.limit()) return refuse(Errc::frame_too_large);
   const auto envelope = framing.wrap(payload);
-  return envelope ? use(*envelope) : refuse(envelope.error());
+  if (!envelope) return refuse(envelope.error());
+  if (envelope->prefix_size > envelope->prefix.size()) return refuse(Errc::invalid_frame);
+  return use(*envelope);
 }
 
 }  // namespace netpark::detail

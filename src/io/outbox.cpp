@@ -5,7 +5,7 @@
 namespace netpark::detail {
 
 bool Outbox::prepare_send() noexcept {
-  status == Status::succeeded ? contents.consume(transferred) : contents.clear();
+  contents.consume(status == Status::succeeded ? transferred : contents.size());
   transferred = 0;
   is_open_ = !contents.empty();
   if (!is_open_) return false;

@@ -1,6 +1,7 @@
 #include "io/parcel.hpp"
 
 #include <algorithm>
+#include <new>
 #include <utility>
 
 namespace netpark::detail {
@@ -86,8 +87,7 @@ void Parcel::consume(std::size_t count) noexcept {
   size_ -= count;
   while (!empty() && first_->bytes.size() <= count) {
     count -= first_->bytes.size();
-    --links_;
-    delete std::exchange(first_, first_->next);
+    remove_after(nullptr);
   }
   if (empty()) {
     room_ = 0;
@@ -96,23 +96,46 @@ void Parcel::consume(std::size_t count) noexcept {
   }
 }
 
+void Parcel::remove_after(Link* previous) noexcept {
+  Link*& place = previous != nullptr ? previous->next : first_;
+  if (place == last_) last_ = previous;
+  if (bookmarks_) [[unlikely]] {
+    for (Bookmark& bookmark : *bookmarks_) {
+      if (bookmark.last_passed == place) bookmark.last_passed = previous;
+    }
+  }
+  --links_;
+  delete std::exchange(place, place->next);
+}
+
+Parcel::Bookmark* Parcel::bookmark_of(Source source) noexcept try {
+  if (!bookmarks_) bookmarks_ = std::make_unique<std::vector<Bookmark>>();
+  const auto found = std::ranges::find(*bookmarks_, source, &Bookmark::source);
+  if (found != bookmarks_->end()) return &*found;
+  // Those that mark nothing would otherwise pile up as broadcasts come and go.
+  std::erase_if(*bookmarks_, [](const Bookmark& other) { return other.last_passed == nullptr; });
+  return &bookmarks_->emplace_back(Bookmark{source, nullptr});
+} catch (const std::bad_alloc&) {
+  return nullptr;
+}
+
 std::size_t Parcel::take_back(Source source, std::size_t& excess) noexcept {
+  Bookmark* const bookmark = bookmark_of(source);
+  Link* previous = bookmark != nullptr ? bookmark->last_passed : nullptr;
   std::size_t messages = 0;
-  Link* previous = nullptr;
   while (excess != 0) {
-    Link*& place = previous != nullptr ? previous->next : first_;
-    if (place == nullptr) break;
-    if (place->source != source) {
-      previous = place;
+    Link* const link = previous != nullptr ? previous->next : first_;
+    if (link == nullptr) break;
+    if (link->source != source) {
+      previous = link;
       continue;
     }
-    if (place == last_) last_ = previous;
-    excess -= std::min(excess, place->bytes.size() + sizeof(Link));
-    --links_;
-    size_ -= place->bytes.size();
+    excess -= std::min(excess, link->bytes.size() + sizeof(Link));
+    size_ -= link->bytes.size();
     ++messages;
-    delete std::exchange(place, place->next);
+    remove_after(previous);
   }
+  if (bookmark != nullptr) bookmark->last_passed = previous;
   return messages;
 }
 

@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
+#include <vector>
 
 #include <netpark/base/buffer.hpp>
 #include <netpark/base/detail/pool.hpp>
@@ -71,13 +73,24 @@ class Parcel : public pool::Allocated {
     Link* next = nullptr;
   };
 
+  /// Where `take_back` goes on, so that it passes other sources' messages only once.
+  struct Bookmark {
+    Source source;
+    Link* last_passed;  // Null at the start.
+  };
+
+  /// Deletes the link behind `previous`, or the first if that is null.
+  void remove_after(Link* previous) noexcept;
+  /// Null if there is no memory for it.
+  Bookmark* bookmark_of(Source source) noexcept;
   void add(Buffer bytes, Source source = nullptr);
   void add_room(std::size_t at_least);
 
   Link* first_ = nullptr;
   Link* last_ = nullptr;
   std::size_t size_ = 0;
-  std::size_t room_ = 0;  // Past the last buffer, if that is its own.
+  std::size_t room_ = 0;                              // Past the last buffer, if that is its own.
+  std::unique_ptr<std::vector<Bookmark>> bookmarks_;  // Few parcels ever have any.
   std::uint32_t links_ = 0;
   bool last_is_own_ = false;
 };

@@ -1,5 +1,6 @@
 #include "io/stream.hpp"
 
+#include <new>
 #include <utility>
 
 namespace netpark::detail {
@@ -18,9 +19,12 @@ Address Stream::local_address() noexcept {
 
 void Stream::close_for_handle(Closing how) noexcept {
   if_open([this](sys::Handle socket) {
-    if (!annex_) annex_ = std::make_unique<Annex>();
-    annex_->local_at_close_ = std::make_unique<Annex::KeptAddress>();
-    annex_->local_at_close_->address = local_address_of(socket);
+    try {
+      if (!annex_) annex_ = std::make_unique<Annex>();
+      annex_->local_at_close_ = std::make_unique<Annex::KeptAddress>();
+      annex_->local_at_close_->address = local_address_of(socket);
+    } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): it closes all the same.
+    }
   });
   close(how);
 }
@@ -37,7 +41,10 @@ std::uint32_t Stream::progress() noexcept {
   if (has_moved_bytes_.exchange(false, std::memory_order_relaxed)) ++progress_rounds_;
   auto* write = static_cast<Operation*>(lane_locked(poll::outbound).front());
   const std::size_t written = write != nullptr ? write->sent_so_far() : 0;
-  return (std::uint32_t{progress_rounds_} << 24) + static_cast<std::uint32_t>(written % 0xFFFFFD);
+  // The rounds take the top byte. A prime keeps round counts of bytes apart in the rest.
+  constexpr std::uint32_t prime_below_top_byte = 0xFFFFFD;
+  return (std::uint32_t{progress_rounds_} << 24) +
+         static_cast<std::uint32_t>(written % prime_below_top_byte);
 }
 
 bool Stream::begin(Operation& operation) noexcept {

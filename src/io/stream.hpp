@@ -117,10 +117,9 @@ class Stream : public Endpoint {
   }
   [[gnu::always_inline]] bool try_append(const Framing::Envelope& envelope,
                                          Bytes payload) noexcept {
-    const auto prefix_size = std::min<std::size_t>(envelope.prefix_size, envelope.prefix.size());
-    const std::size_t size = prefix_size + payload.size() + envelope.suffix.size();
+    const std::size_t size = envelope.prefix_size + payload.size() + envelope.suffix.size();
     return try_append(size, [&](std::byte* place) __attribute__((always_inline)) {
-      place = copy_bytes(place, envelope.prefix.data(), prefix_size);
+      place = copy_bytes(place, envelope.prefix.data(), envelope.prefix_size);
       place = copy_bytes(place, payload.data(), payload.size());
       copy_bytes(place, envelope.suffix.data(), envelope.suffix.size());
     });
@@ -186,6 +185,7 @@ class Stream : public Endpoint {
   bool admit(QueuedWrite& write) noexcept;
   [[nodiscard]] Queued check_writable_locked() const noexcept;
   [[nodiscard]] std::size_t backlog_locked() noexcept;
+  [[nodiscard]] bool is_full_locked(std::size_t limit) noexcept;
   template <class Fill>
   Queued enqueue_with(std::size_t limit, Fill fill) noexcept;
   template <class Fill>

@@ -34,6 +34,15 @@ std::size_t Stream::backlog_locked() noexcept {
   return backlog;
 }
 
+bool Stream::is_full_locked(std::size_t limit) noexcept {
+  // Any number of writes may be waiting for room. A newcomer goes behind them, without a count.
+  const auto* last = static_cast<Operation*>(lane_locked(poll::outbound).back());
+  if (last == nullptr) return false;
+  if (last->role() == Role::queued_write && limit <= outbox_limit) return true;
+  const std::size_t backlog = backlog_locked();
+  return backlog != 0 && backlog >= limit;
+}
+
 std::size_t Stream::queued_bytes() noexcept {
   const Locked lock(lock_);
   return backlog_locked();
@@ -77,9 +86,7 @@ Stream::Queued Stream::enqueue_with(std::size_t limit, Fill fill) noexcept {
     const Locked lock(lock_);
     if (const Errc refusal = refusal_locked(poll::outbound); refusal != Errc()) return {refusal};
     if (const Queued writable = check_writable_locked(); !writable) return writable;
-    if (const std::size_t backlog = backlog_locked(); backlog != 0 && backlog >= limit) {
-      return {.refusal = Errc::outbox_full};
-    }
+    if (is_full_locked(limit)) return {.refusal = Errc::outbox_full};
     to_start = fill_outbox_locked(fill);
   } catch (const std::bad_alloc&) {
     return {.error = std::errc::not_enough_memory};

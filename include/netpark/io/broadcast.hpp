@@ -61,6 +61,9 @@ class Broadcast {
   };
 
   explicit Broadcast(BroadcastOptions options = {});
+  /// A move copies too, so no handle is ever empty.
+  Broadcast(const Broadcast&) = default;
+  Broadcast& operator=(const Broadcast&) = default;
 
   /// The connection gets every message that is published from now on.
   Member join(const Conn& conn) const;

@@ -45,7 +45,6 @@ class FrameRead : public EndpointOperation {
 
  protected:
   FrameRead(Endpoint* from, Cut cut) noexcept
-
       : EndpointOperation(Role::frame_read, from, WaitKind::read, Kind::peek), cut_(cut) {}
   FrameRead(FrameRead&&) noexcept = default;
   ~FrameRead() = default;
