@@ -4,6 +4,9 @@
 include("${PROJECT_SOURCE_DIR}/cmake/googletest.cmake")
 include(GoogleTest)
 
+# Under a sanitizer, optimising the tests' coroutines takes far longer than it saves.
+add_compile_options($<$<AND:$<CONFIG:Debug>,$<NOT:$<BOOL:${NETPARK_FUZZ}>>>:-O0>)
+
 # These hold the contract of `Conn` and the hazards of sockets, so they run on every poller.
 set(folders_for_each_poller io net)
 if(LINUX)

@@ -36,6 +36,7 @@ decltype(recvmsg) __real_recvmsg;
 decltype(recvmmsg) __real_recvmmsg;
 decltype(send) __real_send;
 decltype(sendmsg) __real_sendmsg;
+decltype(sendto) __real_sendto;
 decltype(sendmmsg) __real_sendmmsg;
 decltype(sendfile64) __real_sendfile64;
 decltype(splice) __real_splice;
@@ -233,6 +234,13 @@ ssize_t __wrap_sendmsg(int socket, const msghdr* message, int flags) {
 int __wrap_recvmmsg(int socket, mmsghdr* messages, unsigned count, int flags, timespec* timeout) {
   return transfer(Call::receive_datagrams, {socket}, [&](const Fault& fault) {
     return __real_recvmmsg(socket, messages, part_of(count, fault), flags, timeout);
+  });
+}
+
+ssize_t __wrap_sendto(int socket, const void* bytes, size_t size, int flags, const sockaddr* to,
+                      socklen_t length) {
+  return transfer(Call::send_datagrams, {socket}, [&](const Fault& /*fault*/) {
+    return __real_sendto(socket, bytes, size, flags, to, length);
   });
 }
 

@@ -30,6 +30,13 @@ foreach(source IN LISTS sources)
   add_dependencies(fuzzers fuzz-${name})
 endforeach()
 
+# Its own copies of the parsers have the coverage that the rest of their library goes without.
+if(NETPARK_FUZZ)
+  target_sources(fuzz-addresses PRIVATE
+    "${PROJECT_SOURCE_DIR}/src/base/address.cpp" "${PROJECT_SOURCE_DIR}/src/base/ip_text.cpp")
+  target_compile_options(fuzz-addresses PRIVATE -fsanitize=fuzzer-no-link)
+endif()
+
 find_package(OpenSSL REQUIRED QUIET)
 target_link_libraries(fuzz-records PRIVATE OpenSSL::SSL)
 target_compile_options(fuzz-records PRIVATE -Wno-old-style-cast)
