@@ -7,8 +7,8 @@ PYTHON ?= /usr/bin/python3
 
 BUILD = cmake --build --preset $(PRESET) --parallel $(JOBS)
 
-.PHONY: build run test bench bench-million bench-models soak fuzz package reference format clean
-.PHONY: configure
+.PHONY: build run test bench bench-headlines bench-million bench-models soak fuzz
+.PHONY: package reference format clean configure
 
 build: configure
 	$(BUILD) --target netpark-cli examples/all bench/all
@@ -25,6 +25,12 @@ bench: override PRESET = release
 bench: configure
 	$(BUILD) --target bench
 	bench/run $(BENCH_ARGS)
+
+bench-headlines: override PRESET = release
+bench-headlines: configure
+	@scripts/install-deps python3-matplotlib
+	$(BUILD) --target bench
+	$(PYTHON) bench/headlines $(BENCH_ARGS)
 
 bench-million: override PRESET = release
 bench-million: configure

@@ -1,5 +1,6 @@
 """Draws the models' rows as one chart: a panel for each metric and each share of active ones."""
 
+from . import chart
 from .metrics import Metric, format_figure
 from .model_rows import ACTIVE_PERCENTS, CONNECTIONS, ModelsRow
 
@@ -12,29 +13,15 @@ PANELS = {
 }
 TICKS_IN_A_DECADE = {Metric.CPU: (1, 2, 5), Metric.MEMORY: (1, 3)}
 
-# There is no background, so every colour is a middle tone that shows on white and on black. Lines
-# often coincide, and so differ in their hollow markers too.
-INK = "#737d8a"
+# Lines often coincide, and so differ in their hollow markers too.
 LINES = {
-    "threads": ("a thread per connection", "#d9534f", "s"),
+    "threads": ("a thread per connection", chart.RED, "s"),
     "busy-poll": ("busy polling", "#c77c02", "^"),
     "select": ("select, to its limit", "#c45fb0", "v"),
     "poll": ("poll", "#8f72e0", "D"),
     "epoll-lt": ("epoll, level-triggered", "#2e9e5b", "x"),
     "epoll-et": ("epoll, edge-triggered", "#14a0a8", "+"),
-    "netpark": ("batched epoll (netpark)", "#2f81f7", "o"),
-}
-STYLE = {
-    "font.size": 10,
-    "svg.hashsalt": "netpark",  # The same figures give the same file.
-    "axes.grid": True,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "grid.alpha": 0.25,
-    "legend.frameon": False,
-    "lines.markerfacecolor": "none",
-    **dict.fromkeys(("text.color", "axes.labelcolor", "axes.edgecolor", "grid.color"), INK),
-    **dict.fromkeys(("xtick.color", "ytick.color"), INK),
+    "netpark": ("batched epoll (netpark)", chart.BLUE, "o"),
 }
 
 
@@ -85,17 +72,6 @@ def _draw_figure(figure, finished):
 
 def draw(finished, settings):
     finished = [each for each in finished if isinstance(each[0], ModelsRow) and each[1].rounds]
-    if not finished:
-        return
-    try:
-        from matplotlib import rc_context
-        from matplotlib.figure import Figure
-    except ImportError:
-        print("\nskipped the chart: this Python has no matplotlib")
-        return
-    path = settings.build_dir / "models.svg"
-    with rc_context(STYLE):
-        figure = Figure(figsize=(9, 10.5))
-        _draw_figure(figure, finished)
-        figure.savefig(path, transparent=True, metadata={"Date": None})
-    print(f"\nThe chart is {path}")
+    if finished:
+        path = settings.build_dir / "models.svg"
+        chart.save(path, (9, 10.5), lambda figure: _draw_figure(figure, finished))
