@@ -13,10 +13,6 @@ namespace {
 
 constexpr std::uint16_t default_port(bool is_secure) noexcept { return is_secure ? 443 : 80; }
 
-bool has_space_or_control(std::string_view text) noexcept {
-  return !visible_characters.contains_all(text);
-}
-
 /// Removes all before the first of `stops`, and returns it.
 std::string_view take_until(std::string_view& text, std::string_view stops) noexcept {
   std::string_view taken = text;
@@ -25,10 +21,10 @@ std::string_view take_until(std::string_view& text, std::string_view stops) noex
   return taken;
 }
 
+/// Fewer pass than RFC 3986 allows: these are what a resolver can look up.
 bool is_name(std::string_view host) noexcept {
-  return !host.empty() && std::ranges::all_of(host, [](char letter) {
-    return is_alphanumeric(letter) || letter == '.' || letter == '-' || letter == '_';
-  });
+  static constexpr auto characters = CharacterSet::alphanumeric_and(".-_");
+  return !host.empty() && characters.contains_all(host);
 }
 
 std::optional<Origin> parse_authority(std::string_view authority, bool is_secure) {
@@ -88,7 +84,7 @@ std::string Origin::authority() const {
 }
 
 std::expected<Url, std::error_code> Url::parse(std::string_view text, Family family) {
-  if (has_space_or_control(text)) return fault(ClientErrc::invalid_url);
+  if (!visible_characters.contains_all(text)) return fault(ClientErrc::invalid_url);
   const std::string_view scheme = take_until(text, ":/?#");
   if (scheme.empty() || !text.starts_with("://")) return fault(ClientErrc::invalid_url);
   text.remove_prefix(3);

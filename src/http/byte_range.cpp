@@ -11,9 +11,7 @@ namespace {
 
 /// One that is too large to hold is still valid, and past the end of any file.
 std::optional<std::uint64_t> parse_position(std::string_view text) noexcept {
-  if (text.empty() || text.find_first_not_of("0123456789") != std::string_view::npos) {
-    return std::nullopt;
-  }
+  if (text.empty() || !digit_characters.contains_all(text)) return std::nullopt;
   return netpark::detail::parse_integer<std::uint64_t>(text).value_or(UINT64_MAX);
 }
 
@@ -40,10 +38,8 @@ ByteRange select_range(std::string_view header, std::uint64_t size) noexcept {
   const ByteRange whole{ByteRange::whole, 0, size};
   if (size == 0 || !equals_ignoring_case(take_item(header, '='), "bytes")) return whole;
   ByteRange chosen = whole;
-  while (!header.empty()) {
-    const std::string_view item = trimmed(take_item(header, ','));
-    if (item.empty()) continue;
-    const std::optional<ByteRange> range = parse_range(item, size);
+  for (ListReader list(header); const auto item = list.next();) {
+    const std::optional<ByteRange> range = parse_range(*item, size);
     if (!range) return whole;
     if (chosen.kind != ByteRange::part) {
       chosen = *range;

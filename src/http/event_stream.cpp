@@ -71,7 +71,7 @@ Task<> then_cancel(Task<> work, Group& group) {
 }  // namespace
 
 Buffer encode(const Event& event) {
-  // Enough for the names, and the line breaks, unless the data has several lines.
+  // The names and line breaks of a usual event. It grows for `retry`, or for several lines of data.
   constexpr std::size_t around_values = 24;
   Buffer encoded =
       netpark::detail::BufferTail::with_room(event.type.size() + event.id.value_or("").size() +
@@ -93,12 +93,13 @@ Task<> detail::tend_event_stream(Conn conn, Task<> work, EventStreamOptions opti
 }
 
 Headers event_stream_headers() {
-  Headers headers;
   // The last keeps nginx from holding events back.
-  HeaderLines::append(headers,
-                      "Content-Type: text/event-stream\r\n"
-                      "Cache-Control: no-cache\r\n"
-                      "X-Accel-Buffering: no\r\n");
+  static constexpr std::string_view lines =
+      "Content-Type: text/event-stream\r\n"
+      "Cache-Control: no-cache\r\n"
+      "X-Accel-Buffering: no\r\n";
+  Headers headers;
+  HeaderLines::borrow(headers, lines);
   return headers;
 }
 

@@ -11,12 +11,14 @@
 #include <netpark/http/server.hpp>
 
 #include "http/body_reader.hpp"
-#include "http/client_watch.hpp"
+#include "http/departure_watch.hpp"
 #include "http/response_head.hpp"
 
 namespace netpark::http {
 
 /// One request and its response, on a server.
+///
+/// Its receiving half is in exchange_request.cpp, and its answering half in exchange_response.cpp.
 class Exchange final : public Request {
  public:
   /// What becomes of the connection.
@@ -57,8 +59,8 @@ class Exchange final : public Request {
   void invite_body();
   Task<Result<Buffer>> read_body_by(Task<Result<Buffer>> (BodyReader::*reading)(const Conn&));
   void note_body_failure(const Error& error) noexcept;
-  void log_throw(const std::exception_ptr& exception) const noexcept;
 
+  void log_throw(const std::exception_ptr& exception) const noexcept;
   Task<Next> run(const Handler* handler, std::optional<Response> answer);
   [[nodiscard]] std::optional<Response> objection_to_switch(const Response& response) const;
   Response& settle(std::optional<Response>& answer);
@@ -78,7 +80,7 @@ class Exchange final : public Request {
   Buffer respelled_path_;  // Empty if the target has it as it should be.
   BodyReader body_;
   BodyShape shape_;
-  ClientWatch watch_;
+  DepartureWatch watch_;
   std::unique_ptr<Response::Successor> successor_;
   int body_fault_ = 0;  // The status for a body that could not be read.
   bool owes_continue_ = false;

@@ -18,9 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 /// To the router it is part of a segment. Decoded, it would be a second spelling of a path.
-bool has_encoded_slash(std::string_view path) noexcept {
-  return path.contains("%2F") || path.contains("%2f");
-}
+bool has_encoded_slash(const Request& request) noexcept { return request.path().contains("%2F"); }
 
 /// The location is relative, so it cannot name another host, and is right behind a proxy that
 /// changes the path's start.
@@ -38,7 +36,7 @@ class Folder {
   Response operator()(Request& request) const {
     if (!is_get_or_head(request)) return Response::plain(405).with_header("Allow", "GET, HEAD");
     std::string name = request.param("path");
-    if (!is_public_name(name) || has_encoded_slash(request.path())) return Response::plain(404);
+    if (!is_public_name(name) || has_encoded_slash(request)) return Response::plain(404);
     const bool names_folder = name.empty() || name.ends_with('/');
     if (names_folder) name += options_.index;
 

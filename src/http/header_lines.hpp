@@ -15,8 +15,6 @@ struct HeaderLines {
   static void borrow(Headers& headers, const std::string_view& lines) noexcept {
     headers.constant_lines_ = &lines;
   }
-  /// Adds lines that are valid, and that say nothing of the connection.
-  static void append(Headers& headers, std::string_view lines);
   static std::string_view of(const Headers& headers) noexcept { return headers.lines(); }
 
   /// False if it has no `Connection`, `Content-Length`, `Transfer-Encoding`, `Date` or `Upgrade`.

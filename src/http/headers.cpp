@@ -118,11 +118,6 @@ void Headers::remove(std::string_view name) {
   constant_lines_ = nullptr;
 }
 
-void HeaderLines::append(Headers& headers, std::string_view lines) {
-  const Bytes bytes = lines;
-  Message({&bytes, 1}).append_to(headers.own_lines());
-}
-
 void HeaderLines::remove_connection_fields(Headers& headers) {
   std::string kept;
   for (const std::string_view option : headers.items("Connection")) {

@@ -15,7 +15,7 @@ namespace netpark::http {
 struct Outgoing {
   std::string method;
   Url url;
-  Headers headers;  // Without those that are about the connection.
+  Headers headers;  // Without those that the library writes.
   RequestBody body;
   bool closes = false;
 };

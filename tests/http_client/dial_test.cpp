@@ -125,6 +125,7 @@ TEST_F(Dial, BadOptionsFailBeforeItConnects) {
   EXPECT_TRUE(refuses(ClientErrc::invalid_header, {.headers = {{"sec-websocket-key", "x"}}}));
   EXPECT_TRUE(refuses(ClientErrc::invalid_header, {.headers = {{"Content-Length", "1"}}}));
   EXPECT_TRUE(failed_with(ClientErrc::unsupported_scheme, wait(ws::dial(server.url()))));
+  EXPECT_TRUE(failed_with(ClientErrc::invalid_url, wait(ws::dial(server.ws_url("/a#b")))));
   EXPECT_FALSE(server.has_caller());
 }
 

@@ -1,4 +1,4 @@
-#include "http/client_watch.hpp"
+#include "http/departure_watch.hpp"
 
 #include <exception>
 #include <utility>
@@ -10,22 +10,22 @@
 
 namespace netpark::http {
 
-void ClientWatch::meet_condition() noexcept {
+void DepartureWatch::meet_condition() noexcept {
   // Relaxed: the handler's task joins any other that reads the body before it looks at `job_`.
-  if (conditions_met_.fetch_add(1, std::memory_order_relaxed) != 1) return;
+  if (conditions_met_.fetch_add(1, std::memory_order_relaxed) != one_met) return;
   try {
     job_ = go(watch());
   } catch (const std::exception&) {
-    conditions_met_.store(3, std::memory_order_relaxed);  // The handler goes on unwatched.
+    conditions_met_.store(over, std::memory_order_relaxed);  // The handler goes on unwatched.
   }
 }
 
-Task<> ClientWatch::join() {
+Task<> DepartureWatch::join() {
   job_.cancel();
   co_await job_;
 }
 
-Task<> ClientWatch::watch() {
+Task<> DepartureWatch::watch() {
   // The start of another request hides what follows it, and ends the watch.
   const Result<void> readable = co_await conn_.readable();
   if (readable || readable.error() == Errc::cancelled) co_return;
