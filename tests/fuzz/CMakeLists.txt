@@ -30,10 +30,10 @@ foreach(source IN LISTS sources)
   add_dependencies(fuzzers fuzz-${name})
 endforeach()
 
-# Its own copies of the parsers have the coverage that the rest of their library goes without.
+# Its own copy of `base` has the coverage that the rest of that library goes without.
 if(NETPARK_FUZZ)
-  target_sources(fuzz-addresses PRIVATE
-    "${PROJECT_SOURCE_DIR}/src/base/address.cpp" "${PROJECT_SOURCE_DIR}/src/base/ip_text.cpp")
+  netpark_find_sources(base_sources "${PROJECT_SOURCE_DIR}/src/base/*.cpp")
+  target_sources(fuzz-addresses PRIVATE ${base_sources})
   target_compile_options(fuzz-addresses PRIVATE -fsanitize=fuzzer-no-link)
 endif()
 
