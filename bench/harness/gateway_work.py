@@ -39,7 +39,7 @@ def _fill(server, topics):
             publisher.post_batch((topic, SMALL_PAYLOAD) for topic in group)
 
 
-def posts_with_token(server, token, count):
+def posts(server, count, token=None):
     with Publisher(server) as publisher:
         yield
         for _ in range(count):

@@ -49,7 +49,7 @@ void open_library() {
   static const natsStatus opened = [] {
     struct sigaction former{};
     ::sigaction(SIGPIPE, nullptr, &former);
-    const natsStatus status = nats_Open(-1);
+    const natsStatus status = nats_Open(/*lockSpinCount=*/0);  // It holds locks while it writes.
     ::sigaction(SIGPIPE, &former, nullptr);
     return status;
   }();
@@ -155,22 +155,30 @@ Message convert(natsMsg* from) {
 }
 
 /// A subscription's closure. The subscription may outlive the `Connection`, and so it owns this.
-using Closure = std::shared_ptr<Recipient>;
+struct Closure {
+  std::shared_ptr<Recipient> recipient;
+  /// To destroy a message wakes a thread of nats.c's, so small ones go many at a time.
+  std::vector<Owned<natsMsg, natsMsg_Destroy>> spent;
+};
 
 void pass_message_on(natsConnection* /*connection*/, natsSubscription* /*subscription*/,
                      natsMsg* message, void* closure) noexcept {
-  const Owned<natsMsg, natsMsg_Destroy> owned(message);
-  Recipient& recipient = **static_cast<Closure*>(closure);
+  constexpr std::size_t most_spent = 64;
+  constexpr int small_payload = 4096;
+  Owned<natsMsg, natsMsg_Destroy> owned(message);
+  auto& [recipient, spent] = *static_cast<Closure*>(closure);
   try {
-    recipient.on_message(convert(message));
+    recipient->on_message(convert(message));
+    if (natsMsg_GetDataLength(message) <= small_payload) spent.push_back(std::move(owned));
+    if (spent.size() == most_spent) spent.clear();
   } catch (const std::exception&) {
-    recipient.on_closed();  // Nothing may come after a message that was dropped.
+    recipient->on_closed();  // Nothing may come after a message that was dropped.
   }
 }
 
 void pass_end_on(void* closure) noexcept {
-  const std::unique_ptr<Closure> recipient(static_cast<Closure*>(closure));
-  (*recipient)->on_closed();
+  const std::unique_ptr<Closure> ended(static_cast<Closure*>(closure));
+  ended->recipient->on_closed();
 }
 
 using Subscription = Owned<natsSubscription, natsSubscription_Destroy>;
@@ -178,7 +186,7 @@ using Subscription = Owned<natsSubscription, natsSubscription_Destroy>;
 /// Nobody may know of `subject` yet, so that no callback is using the closure if a step fails.
 Subscription subscribe(natsConnection* connection, const std::string& subject,
                        const std::shared_ptr<Recipient>& recipient) {
-  auto closure = std::make_unique<Closure>(recipient);
+  auto closure = std::make_unique<Closure>(Closure{.recipient = recipient});
   natsSubscription* subscription = nullptr;
   check(natsConnection_Subscribe(&subscription, connection, subject.c_str(), pass_message_on,
                                  closure.get()));

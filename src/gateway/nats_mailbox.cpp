@@ -56,22 +56,22 @@ void Mailbox::throw_if_failed() {
 }
 
 void Mailbox::on_message(Message message) {
-  const std::scoped_lock lock(mutex_);
-  if (failure_ != nullptr) return;
   if (message.kind == Message::Kind::no_responders) {
-    fail_locked("JetStream is not running, or the stream is gone");
+    fail("JetStream is not running, or the stream is gone");
   } else if (message.kind == Message::Kind::reply) {
-    add_reply_locked(std::move(message));
+    add_reply(std::move(message));
   } else {
-    add_delivery_locked(std::move(message));
+    add_delivery(std::move(message));
   }
 }
 
-void Mailbox::add_reply_locked(Message reply) {
+void Mailbox::add_reply(Message reply) {
   const auto token = std::string_view(reply.subject).substr(reply.subject.rfind('.') + 1);
   std::uint64_t number = 0;
   std::from_chars(token.data(), token.data() + token.size(), number);
 
+  std::unique_lock lock(mutex_);
+  if (failure_ != nullptr) return;
   // Whoever asked may have stopped waiting.
   const auto next = awaited_.upper_bound(number);
   if (next == awaited_.begin() || reply.payload.empty()) return;
@@ -80,21 +80,28 @@ void Mailbox::add_reply_locked(Message reply) {
   if (index >= replies.payloads_.size() || !replies.payloads_[index].empty()) return;
 
   replies.payloads_[index] = std::move(reply.payload);
-  if (--replies.missing_ == 0) replies.is_over_.set();
+  if (--replies.missing_ != 0) return;
+  const Oneshot<bool> is_over = replies.is_over_;
+  lock.unlock();
+  (void)is_over.send(true);
 }
 
-void Mailbox::add_delivery_locked(Message delivery) {
+void Mailbox::add_delivery(Message delivery) {
+  std::unique_lock lock(mutex_);
+  if (failure_ != nullptr) return;
   delivery_bytes_ += sizeof(Message) + delivery.subject.size() + delivery.payload.size();
   deliveries_.push_back(std::move(delivery));
-  if (deliveries_.size() == 1) has_news_.set();
   if (delivery_bytes_ > most_delivery_bytes) fail_locked("this node has fallen too far behind");
+  if (deliveries_.size() != 1) return;
+  lock.unlock();
+  has_news_.set();
 }
 
 void Mailbox::fail_locked(const char* reason) noexcept {
   if (failure_ != nullptr) return;
   failure_ = reason;
   has_news_.set();
-  for (const auto& [number, replies] : awaited_) replies->is_over_.set();
+  for (const auto& [number, replies] : awaited_) (void)replies->is_over_.send(true);
 }
 
 }  // namespace netpark::gateway::nats

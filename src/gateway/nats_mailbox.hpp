@@ -8,6 +8,7 @@
 
 #include <netpark/base/buffer.hpp>
 #include <netpark/sync/event.hpp>
+#include <netpark/sync/oneshot.hpp>
 
 #include "gateway/nats_connection.hpp"
 
@@ -27,7 +28,7 @@ class Mailbox final : public Recipient {
 
     [[nodiscard]] std::uint64_t first_number() const noexcept { return first_number_; }
     /// Waits until all are there, or the mailbox has failed.
-    Event::WaitOperation wait() noexcept { return is_over_.wait(); }
+    ReceiveOperation<bool> wait() const noexcept { return is_over_.receive(); }
     /// After `wait`. Throws the mailbox's `Failure` if one is missing.
     std::vector<Buffer> take();
 
@@ -36,7 +37,7 @@ class Mailbox final : public Recipient {
 
     Mailbox& mailbox_;
     std::uint64_t first_number_ = 0;
-    Event is_over_;
+    Oneshot<bool> is_over_;
     // Guarded by the mailbox's lock.
     std::vector<Buffer> payloads_;  // No reply of JetStream's is empty.
     std::size_t missing_;
@@ -44,7 +45,8 @@ class Mailbox final : public Recipient {
 
   /// Waits until there are deliveries, or the mailbox has failed.
   Event::WaitOperation wait_for_deliveries() noexcept { return has_news_.wait(); }
-  /// What a consumer has sent, in order. Throws `Failure` once there is no more to come.
+  /// What a consumer has sent, in order, which may be nothing. Throws `Failure` once there is no
+  /// more to come.
   std::vector<Message> take_deliveries();
 
   /// Ends every wait, and takes nothing more. The first reason stands.
@@ -55,8 +57,9 @@ class Mailbox final : public Recipient {
   void on_closed() noexcept override { fail("the connection has ended"); }
 
  private:
-  void add_reply_locked(Message reply);
-  void add_delivery_locked(Message delivery);
+  // Each wakes its task only after the lock is free, which the task would otherwise wait for.
+  void add_reply(Message reply);
+  void add_delivery(Message delivery);
   void fail_locked(const char* reason) noexcept;
 
   Event has_news_;

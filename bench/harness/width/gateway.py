@@ -1,11 +1,13 @@
 """`netpark gateway`, beside one in Go that speaks the same protocol."""
 
 import functools
+import os
 import subprocess
+import tempfile
 from dataclasses import replace
 from functools import partial
 
-from .. import builders, counters, fixtures, gateway_work, processes
+from .. import builders, counters, fixtures, gateway_work, machine, processes
 from ..metrics import Metric
 from ..programs import NETPARK_COMMAND, NETPARK_GATEWAY, Program
 from ..server_measures import cost
@@ -14,6 +16,12 @@ from . import CACHE_ALLOWANCE_PERCENT, no_slower_than_go, row
 
 _NETPARK = NETPARK_GATEWAY.plus("--max-rate", "1000000")
 _GO = Program("go", builders.go_with_library("gateway", "golang-jwt/jwt"))
+_BROKER = Program(
+    "nats-server",
+    builders.installed("nats-server", "NATS_SERVER"),
+    ("--jetstream", "--addr", "127.0.0.1", "--log", os.devnull),
+    port_arguments=lambda _build_dir, port: ("--port", port),
+)
 _TARGETS = no_slower_than_go(_NETPARK, metric=Metric.CPU)
 _KEY_KINDS = {
     "RS256": ("RSA", "rsa_keygen_bits:2048"),
@@ -61,6 +69,26 @@ def _at_ten_times(name, title, work, metrics=(Metric.CPU, Metric.BYTES), **usual
     return replace(row(f"gateway-{name}", title, measure, programs, targets), drifts=False)
 
 
+def _with_broker(measure, program, settings):
+    """The broker shares the load's core, and its time does not count."""
+    with (
+        tempfile.TemporaryDirectory() as store,
+        processes.serving(
+            _BROKER.plus("--store_dir", store), settings.build_dir, machine.load_cores()
+        ) as broker,
+    ):
+        return measure(program.plus("--nats", broker.address), settings)
+
+
+def _through_nats(alone):
+    return replace(
+        alone,
+        name=f"{alone.name}-nats",
+        title=f"{alone.title}, through NATS",
+        measure=partial(_with_broker, alone.measure),
+    )
+
+
 @functools.cache
 def _keys(algorithm, build_dir):
     """The files of a key that signs, and of one that verifies."""
@@ -81,7 +109,7 @@ def _token_check(algorithm, grants, count, program, settings):
     command = [NETPARK_COMMAND(settings.build_dir), "token", "--algorithm", algorithm]
     command += ["--key-file", private, "--user", "ann", "--publish", ",".join(patterns)]
     token = subprocess.check_output(command, text=True).strip()
-    work = partial(gateway_work.posts_with_token, token=token, count=count)
+    work = partial(gateway_work.posts, token=token, count=count)
     return _cpu_of(work, program.plus("--algorithm", algorithm, "--key-file", public), settings)
 
 
@@ -91,6 +119,15 @@ def _tokens(name, algorithm, count, grants=1):
     return row(f"gateway-{name}", title, measure, [_NETPARK, _GO], _TARGETS)
 
 
+_POST = _loaded("post", "Post 128 B to one of 100 topics, and deliver it")
+_BATCH = _working(
+    "batch",
+    "Publish to 100,000 topics in batches of 1,000, for each message",
+    gateway_work.batches,
+    topics=100_000,
+    count=100_000,
+)
+
 ROWS = [
     _tokens("hs256", "HS256", count=2000),
     _tokens("grants", "HS256", count=500, grants=400),
@@ -98,7 +135,7 @@ ROWS = [
     _tokens("es256", "ES256", count=500),
     _tokens("es384", "ES384", count=100),
     _tokens("es512", "ES512", count=100),
-    _loaded("post", "Post 128 B to one of 100 topics, and deliver it"),
+    _POST,
     _loaded("post-2core", "The same, on 2 cores", cores=2),
     _loaded("post-events", "The same, to event streams", url="http://{}"),
     _loaded(
@@ -108,6 +145,7 @@ ROWS = [
         url="wss://{}",
         ca=fixtures.certificate,
     ),
+    _through_nats(_POST),
     _loaded("large-events", "Post 256 KB to an event stream", url="http://{}", size=2**18),
     _working(
         "large-json",
@@ -123,13 +161,9 @@ ROWS = [
         payload=gateway_work.binary_payload(2**20),
         count=20,
     ),
-    _working(
-        "batch",
-        "Publish to 100,000 topics in batches of 1,000, for each message",
-        gateway_work.batches,
-        topics=100_000,
-        count=100_000,
-    ),
+    _BATCH,
+    _through_nats(_BATCH),
+    _through_nats(_working("lone", "Post, one at a time", gateway_work.posts, count=2000)),
     _working("command", "Publish over a WebSocket", gateway_work.publish_commands, count=2000),
     _working(
         "replay",

@@ -1,6 +1,6 @@
 // Command gateway speaks the protocol of `netpark gateway`, as far as the benchmarks use it: JSON
-// envelopes with ids, batches, a history to resume from, commands, event streams and tokens. It is
-// made of net/http, encoding/json, gorilla/websocket and golang-jwt.
+// envelopes with ids, batches, a history to resume from, commands, event streams, tokens and NATS.
+// It is made of net/http, encoding/json, gorilla/websocket, golang-jwt and nats.go.
 package main
 
 import (
@@ -22,6 +22,7 @@ import (
 
 	"github.com/golang-jwt/jwt"
 	"github.com/gorilla/websocket"
+	"github.com/nats-io/nats.go"
 
 	"netpark/bench/peers/serve"
 )
@@ -147,6 +148,62 @@ func (h *hub) unsubscribe(c *client, name string) {
 	}
 }
 
+// A mirror publishes to a JetStream stream, and copies that into the hub.
+type mirror struct {
+	stream   nats.JetStreamContext
+	progress sync.Cond
+	last     uint64 // Under the lock of progress.
+}
+
+const subjects = "topic."
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		log.Fatal(err)
+	}
+	return value
+}
+
+func newMirror(url string, h *hub) *mirror {
+	m := &mirror{progress: sync.Cond{L: &sync.Mutex{}}}
+	m.stream = must(must(nats.Connect(url)).JetStream())
+	must(m.stream.AddStream(&nats.StreamConfig{Name: "go", Subjects: []string{subjects + "*"}, MaxBytes: historySize}))
+	must(m.stream.Subscribe(subjects+"*", func(stored *nats.Msg) {
+		name := must(base64.RawURLEncoding.DecodeString(stored.Subject[len(subjects):]))
+		h.publish(message{Topic: string(name), Data: string(stored.Data)})
+		m.progress.L.Lock()
+		m.last++
+		m.progress.L.Unlock()
+		m.progress.Broadcast()
+	}, nats.OrderedConsumer()))
+	return m
+}
+
+// publish returns once the stream and the hub both have the messages.
+func (m *mirror) publish(batch []message) (ids []string) {
+	var answers []nats.PubAckFuture
+	for _, each := range batch {
+		subject := subjects + base64.RawURLEncoding.EncodeToString([]byte(each.Topic))
+		answers = append(answers, must(m.stream.PublishAsync(subject, []byte(each.Data))))
+	}
+	var sequence uint64
+	for _, answer := range answers {
+		select {
+		case stored := <-answer.Ok():
+			sequence = stored.Sequence
+			ids = append(ids, idOf(int(sequence)))
+		case err := <-answer.Err():
+			log.Fatal(err)
+		}
+	}
+	m.progress.L.Lock()
+	defer m.progress.L.Unlock()
+	for m.last < sequence {
+		m.progress.Wait()
+	}
+	return ids
+}
+
 type claims struct {
 	jwt.StandardClaims
 	Subscribe []string `json:"subscribe"`
@@ -163,7 +220,19 @@ func allows(patterns []string, name string) bool {
 type gateway struct {
 	hub
 	parser *jwt.Parser
-	key    any // With none, it asks for no token.
+	key    any     // With none, it asks for no token.
+	mirror *mirror // With none, it stands alone.
+}
+
+func (g *gateway) publishAll(batch ...message) []string {
+	if g.mirror != nil {
+		return g.mirror.publish(batch)
+	}
+	ids := make([]string, len(batch))
+	for index, m := range batch {
+		ids[index] = g.publish(m)
+	}
+	return ids
 }
 
 var errForbidden = errors.New("the token does not allow it")
@@ -195,10 +264,7 @@ func (g *gateway) post(response http.ResponseWriter, request *http.Request, gran
 	if err != nil {
 		return err
 	}
-	ids := make([]string, len(batch))
-	for index, m := range batch {
-		ids[index] = g.publish(m)
-	}
+	ids := g.publishAll(batch...)
 	response.Header().Set("Content-Type", "application/json")
 	if name == "" {
 		return json.NewEncoder(response).Encode(map[string][]string{"ids": ids})
@@ -253,7 +319,7 @@ func (g *gateway) obeyCommands(conn *websocket.Conn, c *client, grant claims) {
 			}
 			c.send(&entry{json: encode(map[string][]string{"unsubscribed": command.Unsubscribe})})
 		case command.Publish != "" && allows(grant.Publish, command.Publish):
-			id := g.publish(message{Topic: command.Publish, Data: command.Data})
+			id := g.publishAll(message{Topic: command.Publish, Data: command.Data})[0]
 			c.send(&entry{json: encode(map[string]string{"published": id})})
 		default:
 			return
@@ -315,14 +381,15 @@ func main() {
 	keyFile := flag.String("key-file", "", "a secret, or a public key")
 	certificate := flag.String("tls-cert", "", "a certificate chain")
 	tlsKey := flag.String("tls-key", "", "its key")
+	broker := flag.String("nats", "", "a server with JetStream")
 	flag.Parse()
 
 	g := &gateway{hub: hub{topics: map[string]*topic{}}, parser: jwt.NewParser(jwt.WithValidMethods([]string{*algorithm}))}
 	if *keyFile != "" {
-		var err error
-		if g.key, err = loadKey(*algorithm, *keyFile); err != nil {
-			log.Fatal(err)
-		}
+		g.key = must(loadKey(*algorithm, *keyFile))
+	}
+	if *broker != "" {
+		g.mirror = newMirror(*broker, &g.hub)
 	}
 	listener := serve.Listen(serve.AnyPort)
 	if *certificate != "" {
