@@ -19,7 +19,7 @@ class GatewayCommand {
   void run() {
     const Layer stored = flags_.store(OtherKeys::refuse);
     load_certificate();
-    gateway::validate(options_.settings);
+    check_settings_together();
     if (only_check_) {
       write_settings(std::cout, flags_.settings(), stored);
     } else {
@@ -28,6 +28,15 @@ class GatewayCommand {
   }
 
  private:
+  /// It is a mistake of usage, whose exit status tells a supervisor not to start it again.
+  void check_settings_together() const {
+    try {
+      gateway::validate(options_.settings);
+    } catch (const std::invalid_argument& mistake) {
+      throw CLI::ValidationError(mistake.what());
+    }
+  }
+
   void load_certificate() {
     if (options_.tls_certificate.empty()) {
       if (!options_.tls_key.empty()) throw CLI::ValidationError("--tls-key needs --tls-cert");

@@ -143,6 +143,11 @@ TEST_F(GatewaySettings, AMistakeInTheFileNamesItsLine) {
   }
 }
 
+TEST_F(GatewaySettings, ThatOnlyTheGatewayRefusesAreAMistakeToo) {
+  EXPECT_EQ(check("listen = ':0'").status, 2);
+  EXPECT_EQ(check("nats = 'wss://127.0.0.1'").status, 2);
+}
+
 TEST_F(GatewaySettings, AMistakeElsewhereNamesItsPlace) {
   EXPECT_TRUE(failed_naming(check("", {}, {"NETPARK_DRAIN=soon"}), "NETPARK_DRAIN: expected"));
   EXPECT_TRUE(failed_naming(check("", {"--max-rate=0"}), "--max-rate: expected"));
