@@ -59,7 +59,7 @@ sys::Outcome<UdpInbox::Progress> UdpInbox::fill() {
   if (!arrived) return std::unexpected(arrived.error());
 
   for (const sys::Arrival& arrival : arrivals.first(arrived->count)) {
-    Buffer data = std::move(for_the_first);
+    Buffer data = std::exchange(for_the_first, {});
     if (data.empty()) data = Buffer::copy_of(std::span(arrival.room.data(), arrival.size));
     data.shrink_to(arrival.size);
     const bool is_reported = arrival.to.family() != Address::Family::none;

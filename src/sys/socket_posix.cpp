@@ -34,11 +34,6 @@ bool has_options_at(Handle handle, int level) {
 
 void close(Handle handle) noexcept { ::close(number_of(handle)); }
 
-Outcome<void> bind(Handle socket, const Address& address) {
-  NativeAddress native(address);
-  return succeeded(::bind(number_of(socket), native.get(), native.size));
-}
-
 Outcome<void> bind_source(Handle socket, const Address& address) {
   put_off_choice_of_port(socket);
   return bind(socket, address);
@@ -78,12 +73,6 @@ Outcome<void> connect(Handle socket, const Address& address) {
 
 Outcome<void> shut_down_sending(Handle socket) {
   return succeeded(::shutdown(number_of(socket), SHUT_WR));
-}
-
-Outcome<Address> local_address(Handle socket) {
-  NativeAddress local;
-  if (::getsockname(number_of(socket), local.get(), &local.size) != 0) return last_error();
-  return local.to_address();
 }
 
 Outcome<std::size_t> receive(Handle socket, MutableBytes into) {
@@ -145,10 +134,6 @@ Outcome<void> set_option(Handle socket, Option option, int value) {
       return set(IPPROTO_IPV6, IPV6_V6ONLY);
   }
   return std::unexpected(std::errc::no_protocol_option);
-}
-
-Outcome<void> reset_on_close(Handle socket) {
-  return set_native_option(socket, SOL_SOCKET, SO_LINGER, linger{.l_onoff = 1, .l_linger = 0});
 }
 
 }  // namespace netpark::sys

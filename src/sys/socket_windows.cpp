@@ -20,8 +20,6 @@ constexpr int keep_alive_probes = 16;           // TCP_KEEPCNT
 constexpr int keep_alive_interval = 17;         // TCP_KEEPINTVL
 constexpr int choose_port_at_connect = 0x3007;  // SO_REUSE_UNICASTPORT
 
-Outcome<void> succeeded(int status) { return status == 0 ? Outcome<void>() : last_error(); }
-
 Outcome<void> stop_blocking(Handle socket) {
   u_long on = 1;
   return succeeded(::ioctlsocket(number_of(socket), static_cast<long>(FIONBIO), &on));
@@ -87,11 +85,6 @@ Outcome<OwnedHandle> open_socket(int family, int type) {
   return socket;
 }
 
-Outcome<void> bind(Handle socket, const Address& address) {
-  NativeAddress native(address);
-  return succeeded(::bind(number_of(socket), native.get(), native.size));
-}
-
 Outcome<void> bind_source(Handle socket, const Address& address) {
   if (address.port() == 0) (void)set_native_option(socket, SOL_SOCKET, choose_port_at_connect, 1);
   return bind(socket, address);
@@ -131,12 +124,6 @@ Outcome<void> connect(Handle socket, const Address& address) {
 
 Outcome<void> shut_down_sending(Handle socket) {
   return succeeded(::shutdown(number_of(socket), SD_SEND));
-}
-
-Outcome<Address> local_address(Handle socket) {
-  NativeAddress local;
-  if (::getsockname(number_of(socket), local.get(), &local.size) != 0) return last_error();
-  return local.to_address();
 }
 
 Outcome<std::size_t> receive(Handle socket, MutableBytes into) {
@@ -219,10 +206,6 @@ Outcome<void> set_option(Handle socket, Option option, int value) {
       return set(IPPROTO_IPV6, IPV6_V6ONLY);
   }
   return std::unexpected(std::errc::no_protocol_option);
-}
-
-Outcome<void> reset_on_close(Handle socket) {
-  return set_native_option(socket, SOL_SOCKET, SO_LINGER, linger{.l_onoff = 1, .l_linger = 0});
 }
 
 }  // namespace netpark::sys

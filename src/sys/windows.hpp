@@ -67,6 +67,10 @@ inline std::unexpected<std::errc> last_error() noexcept {
   return std::unexpected(to_errc(::WSAGetLastError()));
 }
 
+inline Outcome<void> succeeded(int status) noexcept {
+  return status == 0 ? Outcome<void>() : last_error();
+}
+
 [[noreturn]] inline void throw_last_error(const char* call) {
   throw std::system_error(::WSAGetLastError(), std::system_category(), call);
 }
@@ -83,8 +87,7 @@ Outcome<OwnedHandle> open_socket(int family, int type);
 template <class Value>
 Outcome<void> set_native_option(Handle socket, int level, int name, const Value& value) {
   const auto* bytes = reinterpret_cast<const char*>(&value);
-  if (::setsockopt(number_of(socket), level, name, bytes, sizeof(value)) != 0) return last_error();
-  return {};
+  return succeeded(::setsockopt(number_of(socket), level, name, bytes, sizeof(value)));
 }
 
 template <class Value>
