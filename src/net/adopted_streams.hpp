@@ -44,17 +44,16 @@ class FileStream final : public DescriptorStream {
   }
 
  private:
-  static constexpr std::size_t pipe_capacity = std::size_t{64} << 10;
+  static constexpr std::size_t most_bytes_at_once = std::size_t{64} << 10;
 
   bool transfer(Operation& operation) noexcept override {
     if (is_write_only_ && operation.direction() == poll::inbound) {
       return operation.fail(std::errc::bad_file_descriptor);
     }
-    // No batch can make this call, so it waits for one only if it may go on for long.
-    operation.eager |= descriptor_.kind == sys::FileKind::reopened &&
-                       (operation.direction() == poll::inbound ||
-                        poll::bytes_at_stake(operation) <= pipe_capacity);
-    return DescriptorStream::transfer(operation);
+    // No ring can make this call, so only one that may take long has a reason to wait for a batch.
+    operation.descriptor = &descriptor_;
+    operation.eager |= poll::bytes_at_stake(operation) <= most_bytes_at_once;
+    return operation.start_io();
   }
 
   /// Only closing a pipe gives its reader the end.
