@@ -20,8 +20,8 @@ using detail::WriteTurn;
 /// Up to here, a copy and a share of the batch cost less than a call of the file's own.
 constexpr std::size_t largest_queued = std::size_t{16} << 10;
 constexpr std::size_t copied_piece = std::size_t{64} << 10;
-/// Other tasks run after each.
-constexpr std::size_t direct_piece = std::size_t{1} << 20;
+/// Other tasks run after each. More at once would only queue in the socket, and cost a third more.
+constexpr std::size_t direct_piece = std::size_t{112} << 10;
 
 /// What is left to send.
 struct Range {
