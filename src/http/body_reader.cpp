@@ -40,7 +40,9 @@ class BodyBytes final : public Framing {
     }
     if (extent_ == Extent::whole && !ahead.is_done()) return Scan::more();
     if (size != 0) return Scan::frame(0, size);
-    return step.fault != Errc() ? Scan::refuse(step.fault) : Scan::more(bytes.size());
+    if (step.fault != Errc()) return Scan::refuse(step.fault);
+    // After half of a chunk's line break, the very next byte decides.
+    return Scan::more(bytes.size() > 1 ? bytes.size() : 0);
   }
   std::expected<Envelope, Errc> wrap(Bytes /*payload*/) const noexcept override { return {}; }
 

@@ -143,6 +143,7 @@ TEST(RequestParsing, RefusesMalformedChunks) {
                             "1;a=\"b\"c\r\na\r\n"}) {
     expect_on_every_split(chunked + chunk + "0\r\n\r\n", "POST /[" + invalid);
   }
+  expect_on_every_split(chunked + "1\r\na\rb", "POST /[" + invalid);
   expect_on_every_split(chunked + "1\r\na\r\n0\r\n", "POST /[" + name_of(Errc::unexpected_eof));
 }
 
