@@ -64,13 +64,14 @@ def _own_gopath(build_dir):
     return gopath
 
 
-def go_with_library(package, library):
-    """Builds offline, from the source that Debian installs for `library` on GitHub."""
+def go_with_library(package, *libraries):
+    """Builds offline, from the sources that Debian installs for those `libraries` on GitHub."""
 
     def build(build_dir):
         tool = find_tool("go", "GO")
-        if not (DEBIAN_GOPATH / "src" / "github.com" / library).is_dir():
-            raise Unavailable(f"golang-github-{library.replace('/', '-')}-dev is not installed")
+        for library in libraries:
+            if not (DEBIAN_GOPATH / "src" / "github.com" / library).is_dir():
+                raise Unavailable(f"Debian's package of github.com/{library} is not installed")
         path = build_dir / "peers" / f"go-{package}"
         gopath_mode = ("env", "GO111MODULE=off", f"GOPATH={_own_gopath(build_dir)}:{DEBIAN_GOPATH}")
         run_once(*gopath_mode, tool, "build", "-o", path, folder=PEERS / "go" / package)

@@ -15,7 +15,8 @@ from ..targets import Within
 from . import CACHE_ALLOWANCE_PERCENT, no_slower_than_go, row
 
 _NETPARK = NETPARK_GATEWAY.plus("--max-rate", "1000000")
-_GO = Program("go", builders.go_with_library("gateway", "golang-jwt/jwt"))
+_LIBRARIES = ("golang-jwt/jwt", "gorilla/websocket", "nats-io/nats.go")
+_GO = Program("go", builders.go_with_library("gateway", *_LIBRARIES))
 _BROKER = Program(
     "nats-server",
     builders.installed("nats-server", "NATS_SERVER"),
