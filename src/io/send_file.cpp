@@ -20,8 +20,6 @@ using detail::WriteTurn;
 /// Up to here, a copy and a share of the batch cost less than a call of the file's own.
 constexpr std::size_t largest_queued = std::size_t{16} << 10;
 constexpr std::size_t copied_piece = std::size_t{64} << 10;
-/// Other tasks run after each. More at once would only queue in the socket, and cost a third more.
-constexpr std::size_t direct_piece = std::size_t{112} << 10;
 
 /// What is left to send.
 struct Range {
@@ -80,7 +78,7 @@ Task<Result<void>> send_directly(WriteTurn& turn, sys::Handle file, Range& rest)
   if (socket == sys::Handle::none) co_return std::unexpected(Error(Errc::closed));
   for (RoomCheck room;;) {
     const sys::Outcome<std::size_t> sent = sys::send_file(
-        socket, file, static_cast<std::int64_t>(rest.offset), rest.at_most(direct_piece));
+        socket, file, static_cast<std::int64_t>(rest.offset), rest.at_most(sys::largest_send));
     if (sent) {
       if (*sent == 0) co_return std::unexpected(Error(Errc::unexpected_eof));
       turn.stream().note_sent();

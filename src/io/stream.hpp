@@ -117,9 +117,11 @@ class Stream : public Endpoint {
   }
   [[gnu::always_inline]] bool try_append(const Framing::Envelope& envelope,
                                          Bytes payload) noexcept {
-    const std::size_t size = envelope.prefix_size + payload.size() + envelope.suffix.size();
+    // `with_envelope` has checked it, which GCC cannot see.
+    const auto prefix_size = std::min<std::size_t>(envelope.prefix_size, envelope.prefix.size());
+    const std::size_t size = prefix_size + payload.size() + envelope.suffix.size();
     return try_append(size, [&](std::byte* place) __attribute__((always_inline)) {
-      place = copy_bytes(place, envelope.prefix.data(), envelope.prefix_size);
+      place = copy_bytes(place, envelope.prefix.data(), prefix_size);
       place = copy_bytes(place, payload.data(), payload.size());
       copy_bytes(place, envelope.suffix.data(), envelope.suffix.size());
     });

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 
+#include "poll/attempt.hpp"
 #include "poll/descriptor.hpp"
 #include "poll/ring.hpp"
 #include "sys/posix.hpp"
@@ -36,13 +37,14 @@ class Uring final : public Ring {
     if (!operation.descriptor->is_socket()) return false;
     switch (operation.kind) {
       case Kind::receive_pooled:
+      case Kind::send:
         return true;
       case Kind::receive:
-      case Kind::send:
         return operation.size <= most_bytes;
       case Kind::receive_slices:
-      case Kind::send_slices:
         return operation.size <= most_slices;
+      case Kind::send_slices:
+        return operation.size <= most_slices && bytes_at_stake(operation) <= sys::largest_send;
       default:
         return false;
     }
@@ -98,7 +100,8 @@ class Uring final : public Ring {
                                 receiving);
         break;
       case Kind::send:
-        ::io_uring_prep_send(entry, socket, operation.target, operation.size, sending);
+        ::io_uring_prep_send(entry, socket, operation.target,
+                             std::min(operation.size, sys::largest_send), sending);
         break;
       default:
         ::io_uring_prep_sendmsg(entry, socket, message.describe(operation.items<Bytes>()), sending);

@@ -15,6 +15,11 @@
 
 namespace netpark::sys {
 
+/// The most that one call sends on a stream. More would only queue in the socket, and leave the
+/// processor's cache there, while the worker's other connections wait. It is just under two of
+/// TCP's largest segments.
+inline constexpr std::size_t largest_send = std::size_t{112} << 10;
+
 template <class T>
 using Outcome = std::expected<T, std::errc>;
 

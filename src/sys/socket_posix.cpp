@@ -16,8 +16,8 @@ namespace netpark::sys {
 namespace {
 
 template <class Slice, class Call>
-Outcome<std::size_t> with_message(std::span<const Slice> slices, Call call) {
-  Vectors vectors(slices);
+Outcome<std::size_t> with_message(std::span<const Slice> slices, std::size_t limit, Call call) {
+  Vectors vectors(slices, limit);
   msghdr message{};
   message.msg_iov = vectors.get().data();
   message.msg_iovlen = static_cast<decltype(message.msg_iovlen)>(vectors.get().size());
@@ -80,8 +80,9 @@ Outcome<std::size_t> receive(Handle socket, MutableBytes into) {
 }
 
 Outcome<std::size_t> receive(Handle socket, std::span<const MutableBytes> into) {
-  return with_message(
-      into, [socket](msghdr* message) { return ::recvmsg(number_of(socket), message, 0); });
+  return with_message(into, most_bytes, [socket](msghdr* message) {
+    return ::recvmsg(number_of(socket), message, 0);
+  });
 }
 
 Outcome<std::size_t> peek(Handle socket) {
@@ -91,11 +92,11 @@ Outcome<std::size_t> peek(Handle socket) {
 
 Outcome<std::size_t> send(Handle socket, Bytes bytes) {
   return counted(
-      ::send(number_of(socket), bytes.data(), std::min(bytes.size(), most_bytes), MSG_NOSIGNAL));
+      ::send(number_of(socket), bytes.data(), std::min(bytes.size(), largest_send), MSG_NOSIGNAL));
 }
 
 Outcome<std::size_t> send(Handle socket, std::span<const Bytes> slices) {
-  return with_message(slices, [socket](const msghdr* message) {
+  return with_message(slices, largest_send, [socket](const msghdr* message) {
     return ::sendmsg(number_of(socket), message, MSG_NOSIGNAL);
   });
 }
