@@ -9,23 +9,10 @@
 #include <vector>
 
 #include "support/runtime_helpers.hpp"
+#include "trap.hpp"
 
 namespace netpark::testing_runtime {
 namespace {
-
-/// Holds the threads that enter until it is opened.
-struct Gate {
-  void enter() {
-    ++entered;
-    EXPECT_TRUE(eventually([this] { return open.load(); }));
-  }
-  [[nodiscard]] bool holds(int threads) const {
-    return eventually([&] { return entered == threads; });
-  }
-
-  std::atomic<int> entered{0};
-  std::atomic<bool> open{false};
-};
 
 TEST(Blocking, GivesOneResultOrRethrows) {
   run([]() -> Task<> {
@@ -39,16 +26,16 @@ TEST(Blocking, GivesOneResultOrRethrows) {
 }
 
 TEST(Blocking, GrowsToItsCapWhileTheWorkerStaysFree) {
-  Gate gate;
+  Trap trap;
   Runtime runtime({.workers = 1, .scheduling = Scheduling::pinned, .blocking_threads = 3});
   EXPECT_EQ(runtime.stats().blocking_threads, 0U);
-  for (int call = 0; call < 8; ++call) runtime.go(blocking([&gate] { gate.enter(); }));
+  for (int call = 0; call < 8; ++call) runtime.go(blocking([&trap] { trap.block(); }));
   EXPECT_TRUE(succeeded(wait(runtime.go(yield()))));
-  EXPECT_TRUE(gate.holds(3));
+  EXPECT_TRUE(trap.holds(3));
   EXPECT_EQ(runtime.stats().blocking_threads, 3U);
-  gate.open = true;
+  trap.released = true;
   EXPECT_TRUE(runtime.shutdown(patience));
-  EXPECT_EQ(gate.entered, 8);
+  EXPECT_EQ(trap.caught, 8);
 }
 
 TEST(Blocking, CallsInSequenceShareOneThread) {
@@ -59,18 +46,18 @@ TEST(Blocking, CallsInSequenceShareOneThread) {
 
 TEST(Blocking, ANamedPoolHasAFixedNumberOfThreads) {
   EXPECT_THROW(BlockingPool("none", 0), std::invalid_argument);
-  Gate gate;
+  Trap trap;
   const BlockingPool pool("database", 2);
   Runtime runtime({.workers = 1});
   std::vector<Job<Result<std::thread::id>>> calls(6);
   for (auto& call : calls) {
-    call = runtime.go(blocking(pool, [&gate] {
-      gate.enter();
+    call = runtime.go(blocking(pool, [&trap] {
+      trap.block();
       return std::this_thread::get_id();
     }));
   }
-  EXPECT_TRUE(gate.holds(2));
-  gate.open = true;
+  EXPECT_TRUE(trap.holds(2));
+  trap.released = true;
   std::set<std::thread::id> threads;
   for (auto& call : calls) threads.insert(wait(call).value());
   EXPECT_EQ(threads.size(), 2U);
@@ -78,20 +65,20 @@ TEST(Blocking, ANamedPoolHasAFixedNumberOfThreads) {
 }
 
 TEST(Blocking, CancellationWaitsForAStartedCallAndDropsAQueuedOne) {
-  Gate gate;
+  Trap trap;
   Runtime runtime({.workers = 1, .scheduling = Scheduling::pinned, .blocking_threads = 1});
-  auto started = runtime.go(blocking([&gate] { gate.enter(); }));
-  auto queued = runtime.go(blocking([&gate] { gate.enter(); }));
+  auto started = runtime.go(blocking([&trap] { trap.block(); }));
+  auto queued = runtime.go(blocking([&trap] { trap.block(); }));
   EXPECT_TRUE(succeeded(wait(runtime.go(yield()))));
-  EXPECT_TRUE(gate.holds(1));
+  EXPECT_TRUE(trap.holds(1));
   started.cancel();
   queued.cancel();
   EXPECT_TRUE(failed_with(Errc::cancelled, wait(queued)));
   EXPECT_FALSE(started.done());
-  gate.open = true;
+  trap.released = true;
   EXPECT_TRUE(succeeded(wait(started)));
   runtime.shutdown();
-  EXPECT_EQ(gate.entered, 1);
+  EXPECT_EQ(trap.caught, 1);
 }
 
 /// Cancels a call once it has begun; the call then returns `value`.

@@ -14,27 +14,10 @@
 #include <netpark/sync/channel.hpp>
 
 #include "support/runtime_helpers.hpp"
+#include "trap.hpp"
 
 namespace netpark::testing_runtime {
 namespace {
-
-/// Keeps threads stuck, spinning or asleep, until it is released.
-struct Trap {
-  void spin() {
-    ++caught;
-    EXPECT_TRUE(spin_until([this] { return released.load(); }));
-  }
-  void block() {
-    ++caught;
-    EXPECT_TRUE(eventually([this] { return released.load(); }));
-  }
-  [[nodiscard]] bool holds(int threads) const {
-    return eventually([&] { return caught == threads; });
-  }
-
-  std::atomic<int> caught{0};
-  std::atomic<bool> released{false};
-};
 
 TEST(Monitor, KeepsTasksAndTimersGoingBesideStuckTasksAndCountsTheTakeOvers) {
   Trap trap;

@@ -6,14 +6,11 @@
 #include <random>
 #include <span>
 #include <sstream>
-#include <thread>
 
 #include <netpark/net/dial.hpp>
 #include <netpark/runtime/diagnostics.hpp>
 
 namespace netpark::test {
-
-using namespace std::chrono_literals;
 
 std::string text_of(const Result<Buffer>& chunk) {
   return chunk ? std::string(chunk->view()) : chunk.error().message();
@@ -27,13 +24,6 @@ std::string noise(std::size_t size, unsigned seed) {
     std::memcpy(&bytes[done], &word, std::min(sizeof(word), size - done));
   }
   return bytes;
-}
-
-bool eventually(const std::function<bool()>& holds) {
-  for (const Deadline limit = 20s; !holds(); std::this_thread::sleep_for(200us)) {
-    if (limit.has_passed()) return false;
-  }
-  return true;
 }
 
 Task<std::string> read_to_end(Conn conn) {

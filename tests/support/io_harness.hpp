@@ -19,6 +19,8 @@
 #include <netpark/runtime/runtime.hpp>
 #include <netpark/runtime/wait.hpp>
 
+#include "support/eventually.hpp"
+
 namespace netpark::test {
 
 /// Keeps a connection's capacity small, so that `flood_size` is sure to make a write wait.
@@ -46,8 +48,7 @@ std::string text_of(const Result<Buffer>& chunk);
 /// Seeded bytes, in which a lost, repeated or misplaced run shows.
 std::string noise(std::size_t size, unsigned seed = 1);
 
-/// For a state that no event announces. False if it has not come after many seconds.
-[[nodiscard]] bool eventually(const std::function<bool()>& holds);
+using testing_runtime::eventually;
 
 /// Everything up to the end of the stream. They throw on any other error.
 Task<std::string> read_to_end(Conn conn);

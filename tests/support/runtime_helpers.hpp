@@ -5,7 +5,6 @@
 
 #include <chrono>
 #include <cstddef>
-#include <thread>
 #include <utility>
 
 #include <gtest/gtest.h>
@@ -16,12 +15,11 @@
 #include <netpark/runtime/sleep.hpp>
 #include <netpark/runtime/wait.hpp>
 
+#include "support/eventually.hpp"
+
 namespace netpark::testing_runtime {
 
 using namespace std::chrono_literals;
-
-/// How long something that should happen at once may take on a loaded machine.
-inline constexpr std::chrono::seconds patience{20};
 
 /// Short tasks stay on one worker, so only pinned workers are sure to run them in parallel.
 inline RuntimeOptions pinned(std::size_t workers) {
@@ -46,27 +44,6 @@ Task<T> after(Clock::duration delay, T value) {
 inline Task<> note_cancellation(bool& cancelled) {
   const Result<void> slept = co_await sleep({});
   cancelled = !slept;
-}
-
-/// Blocks the thread until `condition` holds. False if patience ran out first.
-template <class Condition>
-[[nodiscard]] bool eventually(Condition condition) {
-  const auto limit = std::chrono::steady_clock::now() + patience;
-  while (!condition()) {
-    if (std::chrono::steady_clock::now() > limit) return false;
-    std::this_thread::sleep_for(100us);
-  }
-  return true;
-}
-
-/// `eventually`, without giving up the CPU.
-template <class Condition>
-[[nodiscard]] bool spin_until(Condition condition) {
-  const auto limit = std::chrono::steady_clock::now() + patience;
-  while (!condition()) {
-    if (std::chrono::steady_clock::now() > limit) return false;
-  }
-  return true;
 }
 
 class Stopwatch {
