@@ -5,6 +5,7 @@
 #include <charconv>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -13,6 +14,7 @@
 #include <netpark/http.hpp>
 #include <netpark/tls.hpp>
 
+#include "ends.hpp"
 #include "micro.hpp"
 
 namespace micro::web {
@@ -142,7 +144,7 @@ np::Task<np::Conn> connect(const np::Listener& listener, const Security& securit
 /// Answers one request after another.
 np::Task<> server(Run& run) {
   const Security security(run);
-  const np::Listener listener = must(np::listen("127.0.0.1:0"));
+  const np::Listener listener = listen_locally();
   np::go(http::serve(listener, routes_for(run), {.tls = security.server}));
   const std::string request = canned_request(run);
   const std::string status = "HTTP/1.1 " + run.text("status");
@@ -166,14 +168,13 @@ np::Task<> events(Run& run) {
       must(co_await stream.send({.data = data, .type = "tick", .id = to_string(done)}));
     }
   };
-  const np::Listener listener = must(np::listen("127.0.0.1:0"));
+  const np::Listener listener = listen_locally();
   np::go(
       http::serve(listener, [&](http::Request& /*asked*/) { return http::event_stream(produce); }));
 
   const np::Conn conn = must(co_await np::dial(listener.address()));
   must(co_await conn.write("GET / HTTP/1.1\r\nHost: h\r\nConnection: close\r\n\r\n"));
-  std::size_t received = 0;
-  while (const np::Result<np::Buffer> bytes = co_await conn.read()) received += bytes->size();
+  const std::uint64_t received = co_await count_bytes(conn);
   require(received > data.size() * static_cast<std::size_t>(run.count), "events are missing");
 }
 
@@ -203,7 +204,7 @@ np::Task<> call(const http::Client& client, const Run& run, std::string_view url
 /// Makes calls from `callers` tasks, fibers or threads that share a client.
 np::Task<> client(Run& run) {
   const Security security(run);
-  const np::Listener listener = must(np::listen("127.0.0.1:0"));
+  const np::Listener listener = listen_locally();
   const np::Buffer body = np::Buffer::copy_of(std::string(run.number("up"), 'x'));
   const np::Buffer reply =
       np::Buffer::copy_of("HTTP/1.1 200 OK\r\n" +
@@ -224,7 +225,7 @@ np::Task<> client(Run& run) {
       np::wait(call(shared, run, url, body));
     }
   };
-  const auto caller = [&]() -> np::Task<> {
+  const auto caller = [&](std::size_t /*index*/) -> np::Task<> {
     if (run.text("caller") == "fiber") co_return co_await np::fiber(call_plainly);
     if (run.text("caller") == "thread") co_return must(co_await np::blocking(call_plainly));
     for (std::int64_t done = 0; done < run.count / callers; ++done) {
@@ -233,10 +234,7 @@ np::Task<> client(Run& run) {
   };
   co_await call(shared, run, url, body);
   run.start_clock();
-  must(co_await np::with_group([&](np::Group& group) -> np::Task<> {
-    for (std::int64_t started = 0; started < callers; ++started) group.go(caller());
-    co_return;
-  }));
+  co_await side_by_side(run.number("callers"), caller);
   run.stop_clock();
   listener.close();
   co_await acceptor;

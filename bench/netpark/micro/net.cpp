@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "ends.hpp"
 #include "micro.hpp"
 
 namespace micro::net {
@@ -74,8 +75,7 @@ np::Task<> call(std::string address, std::int64_t times) {
 /// closes. That is a `loop` or `serve`.
 np::Task<> connections(Run& run) {
   const bool is_unix = run.text("host") == "unix";
-  const auto listener = must(
-      np::listen(is_unix ? "unix:@netpark-micro-" + std::to_string(::getpid()) : "127.0.0.1:0"));
+  const auto listener = listen_locally(is_unix);
   const std::string address =
       is_unix ? listener.address().to_string()
               : run.text("host") + ':' + std::to_string(listener.address().port());
@@ -127,14 +127,8 @@ std::array<int, 2> open_pipe() {
 }
 
 np::Task<> take_turns_adopted(int reading_end, int writing_end, const Run& run, bool begins) {
-  const np::Conn in = must(np::adopt(reading_end));
-  const np::Conn out = must(np::adopt(writing_end));
-  const std::string message(run.number("size"), 'x');
-  for (std::int64_t turn = 0; turn < run.count; ++turn) {
-    if (begins) must(co_await out.write(message));
-    for (std::size_t got = 0; got < message.size();) got += must(co_await in.read()).size();
-    if (!begins) must(co_await out.write(message));
-  }
+  return take_turns(must(np::adopt(reading_end)), must(np::adopt(writing_end)),
+                    std::string(run.number("size"), 'x'), run.count, begins);
 }
 
 /// It reads and writes as a C library would, which is told when there is input.
@@ -149,11 +143,11 @@ np::Task<> take_turns_watched(int reading_end, int writing_end, const Run& run, 
   }
 }
 
-template <auto take_turns>
+template <auto play>
 np::Task<> pipe_trips(Run& run) {
   const std::array pipes = {open_pipe(), open_pipe()};
   co_await side_by_side(2, [&](std::size_t side) {
-    return take_turns(pipes[side][0], pipes[1 - side][1], run, side == 0);
+    return play(pipes[side][0], pipes[1 - side][1], run, side == 0);
   });
 }
 

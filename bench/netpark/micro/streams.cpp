@@ -1,7 +1,5 @@
 // Both ends of each connection are in this process. `transport` is tcp, unix, tls or pipe.
 
-#include <unistd.h>
-
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -10,6 +8,7 @@
 
 #include <netpark/tls.hpp>
 
+#include "ends.hpp"
 #include "micro.hpp"
 #include "plain.hpp"
 
@@ -29,27 +28,11 @@ np::Task<Ends> secure(const Run& run, Ends ends) {
 np::Task<Ends> connect(const Run& run) {
   const std::string& transport = run.text("transport");
   if (transport == "pipe") co_return np::pipe();
-  const auto listener = must(np::listen(
-      transport == "unix" ? "unix:@netpark-micro-" + std::to_string(::getpid()) : "127.0.0.1:0"));
+  const auto listener = listen_locally(transport == "unix");
   const np::Conn near = must(co_await np::dial(listener.address()));
   const Ends ends(near, must(co_await listener.accept()));
   if (transport == "tls") co_return co_await secure(run, ends);
   co_return ends;
-}
-
-np::Task<std::uint64_t> count_bytes(np::Conn conn) {
-  std::uint64_t total = 0;
-  while (const auto chunk = co_await conn.read()) total += chunk->size();
-  co_return total;
-}
-
-/// Each turn reads a whole message, and answers with one.
-np::Task<> take_turns(np::Conn conn, std::string message, std::int64_t turns, bool begins) {
-  for (std::int64_t turn = 0; turn < turns; ++turn) {
-    if (begins) must(co_await conn.write(message));
-    for (std::size_t got = 0; got < message.size();) got += must(co_await conn.read()).size();
-    if (!begins) must(co_await conn.write(message));
-  }
 }
 
 void take_turns_plainly(np::Conn conn, std::string message, std::int64_t turns, bool begins) {
@@ -70,7 +53,7 @@ np::Task<> round_trips(Run& run) {
   co_await side_by_side(2 * connections.size(), [&](std::size_t index) {
     const bool begins = index % 2 == 0;
     const np::Conn conn = begins ? connections[index / 2].first : connections[index / 2].second;
-    if (in_tasks(run)) return take_turns(conn, message, turns, begins);
+    if (in_tasks(run)) return take_turns(conn, conn, message, turns, begins);
     return plain(run, [=] { take_turns_plainly(conn, message, turns, begins); });
   });
   run.stop_clock();

@@ -72,13 +72,9 @@ np::Task<> select_on_four(Run& run) {
 np::Task<> mutex(Run& run) {
   np::Mutex lock;
   std::int64_t counter = 0;
-  const auto joined = co_await np::with_group([&](np::Group& group) -> np::Task<> {
-    for (int task = 0; task < contenders; ++task) {
-      group.go(increment(lock, counter, run.count / contenders));
-    }
-    co_return;
-  });
-  require(joined && counter == run.count, "no increment was lost");
+  co_await side_by_side(
+      contenders, [&](std::size_t) { return increment(lock, counter, run.count / contenders); });
+  require(counter == run.count, "no increment was lost");
 }
 
 /// Has many tasks compute for `steps`, and then for a tenth of that under one lock.

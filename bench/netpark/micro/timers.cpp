@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <variant>
 
+#include "ends.hpp"
 #include "micro.hpp"
 
 namespace micro::timers {
@@ -11,14 +12,9 @@ using namespace std::chrono_literals;
 
 /// Moves the read deadline of a live TCP connection.
 np::Task<> deadline(Run& run) {
-  const auto listener = np::listen("127.0.0.1:0");
-  require(listener.has_value(), "listen");
-  auto conn = co_await np::dial(listener->address());
-  require(conn.has_value(), "dial");
-
-  for (std::int64_t done = 0; done < run.count; ++done) {
-    conn->set_read_deadline(30s);
-  }
+  const np::Listener listener = listen_locally();
+  const np::Conn conn = must(co_await np::dial(listener.address()));
+  for (std::int64_t done = 0; done < run.count; ++done) conn.set_read_deadline(30s);
 }
 
 np::Task<> offer_ones(np::Channel<int> channel) {

@@ -9,6 +9,7 @@
 
 #include <netpark/tls.hpp>
 
+#include "ends.hpp"
 #include "micro.hpp"
 
 namespace micro::secure {
@@ -47,7 +48,7 @@ np::Task<> accept_all(np::Listener listener, np::tls::ServerContext context, Ses
 }
 
 np::Address serve(const Run& run, Session session) {
-  const np::Listener listener = must(np::listen("127.0.0.1:0"));
+  const np::Listener listener = listen_locally();
   np::go(accept_all(listener, server_context(run, run.number("names")), session, run));
   return listener.address();
 }
@@ -121,8 +122,7 @@ np::Task<> download(Run& run) {
   const std::uint64_t size = must(np::File::open(run.text("file"))).size();
   const np::Conn conn = co_await dial(serve(run, send_files), client_context(run));
   run.start_clock();
-  std::uint64_t received = 0;
-  while (const auto chunk = co_await conn.read()) received += chunk->size();
+  const std::uint64_t received = co_await count_bytes(conn);
   require(received == size * static_cast<std::uint64_t>(run.count), "every byte arrives");
 }
 

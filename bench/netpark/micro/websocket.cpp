@@ -11,6 +11,7 @@
 #include <netpark/fiber.hpp>
 #include <netpark/websocket.hpp>
 
+#include "ends.hpp"
 #include "micro.hpp"
 
 namespace micro::websocket {
@@ -52,7 +53,7 @@ class Server {
           must(np::tls::ServerContext::create({.identities = {{.certificate = prefix + "0.pem"}}}));
       dialling_.tls = must(np::tls::ClientContext::create({.roots = prefix + "root.pem"}));
     }
-    const np::Listener listener = must(np::listen("127.0.0.1:0"));
+    const np::Listener listener = listen_locally();
     url_ = run.text("scheme") + "://" + listener.address().to_string();
     np::go(serve_until_the_end(listener, ws::handler(session, {.socket = dialling_.socket}),
                                std::move(options)));

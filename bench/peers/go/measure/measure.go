@@ -48,6 +48,12 @@ func Must[T any](value T, err error) T {
 	return value
 }
 
+// Has tells whether the command line has NAME=VALUE.
+func (run *Run) Has(name string) bool {
+	_, given := run.arguments[name]
+	return given
+}
+
 // Text gives the value of the command line's NAME=VALUE.
 func (run *Run) Text(name string) string {
 	value, given := run.arguments[name]
@@ -78,7 +84,7 @@ func Main() {
 		Require(found, "an argument is NAME=VALUE")
 		run.arguments[name] = value
 	}
-	if _, given := run.arguments["workers"]; given {
+	if run.Has("workers") {
 		runtime.GOMAXPROCS(run.Number("workers"))
 	}
 

@@ -7,15 +7,12 @@ import (
 	"bufio"
 	"bytes"
 	"crypto/tls"
-	"crypto/x509"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
-	"os"
 	"strconv"
 	"strings"
-	"sync"
 
 	. "netpark/bench/peers/measure"
 )
@@ -79,16 +76,14 @@ func (skipper *messageSkipper) skip(conn net.Conn, least int) []byte {
 
 // listenForHTTP also gives the client's TLS configuration, or nil.
 func listenForHTTP(run *Run) (net.Listener, *tls.Config) {
-	listener := Must(net.Listen("tcp", "127.0.0.1:0"))
+	listener := listenLocally("tcp")
 	if run.Number("tls") == 0 {
 		return listener, nil
 	}
 	name := run.Text("folder") + "/certificate"
 	identity := Must(tls.LoadX509KeyPair(name+".pem", name+".key"))
-	roots := x509.NewCertPool()
-	roots.AppendCertsFromPEM(Must(os.ReadFile(name + ".pem")))
 	return tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{identity}}),
-		&tls.Config{RootCAs: roots, ClientSessionCache: tls.NewLRUClientSessionCache(0)}
+		&tls.Config{RootCAs: rootsIn(name + ".pem"), ClientSessionCache: tls.NewLRUClientSessionCache(0)}
 }
 
 func writePieces(to io.Writer, body []byte, piece int) {
@@ -101,7 +96,7 @@ func writePieces(to io.Writer, body []byte, piece int) {
 func readBody(body io.Reader, length int64, run *Run, size int) {
 	received := 0
 	if run.Number("streamed") != 0 {
-		received = int(Must(io.Copy(io.Discard, body)))
+		received = countBytes(body)
 	} else if length >= 0 {
 		received = Must(io.ReadFull(body, make([]byte, length)))
 	} else {
@@ -197,7 +192,7 @@ func httpServer(run *Run) {
 // httpEvents sends events on one stream. It has the next always at hand, so it does not flush.
 func httpEvents(run *Run) {
 	data := strings.Repeat("x", run.Number("down"))
-	listener := Must(net.Listen("tcp", "127.0.0.1:0"))
+	listener := listenLocally("tcp")
 	go http.Serve(listener, http.HandlerFunc(func(response http.ResponseWriter, _ *http.Request) {
 		response.Header().Set("Content-Type", "text/event-stream")
 		for done := range run.Count {
@@ -273,15 +268,9 @@ func httpClient(run *Run) {
 	shared := &http.Client{Transport: &http.Transport{TLSClientConfig: security, MaxIdleConnsPerHost: callers}}
 	callHTTP(shared, run, url, body)
 	run.StartClock()
-	var group sync.WaitGroup
-	for range callers {
-		group.Add(1)
-		go func() {
-			defer group.Done()
-			for range run.Count / callers {
-				callHTTP(shared, run, url, body)
-			}
-		}()
-	}
-	group.Wait()
+	sideBySide(callers, func(int) {
+		for range run.Count / callers {
+			callHTTP(shared, run, url, body)
+		}
+	})
 }

@@ -78,12 +78,13 @@ func answerOnce(conn net.Conn) {
 
 // shortConnections has one kind of server, since Go has no helper beside the loop.
 func shortConnections(run *Run) {
-	network, address := "tcp", "127.0.0.1:0"
+	network := "tcp"
 	if run.Text("host") == "unix" {
-		network, address = "unix", fmt.Sprint("@go-micro-", os.Getpid())
+		network = "unix"
 	}
-	listener := Must(net.Listen(network, address))
+	listener := listenLocally(network)
 	defer listener.Close()
+	address := listener.Addr().String()
 	if bound, isTCP := listener.Addr().(*net.TCPAddr); isTCP {
 		address = fmt.Sprint(run.Text("host"), ":", bound.Port)
 	}
@@ -133,16 +134,7 @@ func datagrams(run *Run) {
 }
 
 func takeTurnsOnFiles(in, out *os.File, run *Run, begins bool) {
-	message := make([]byte, run.Number("size"))
-	for range run.Count {
-		if begins {
-			Must(out.Write(message))
-		}
-		Must(io.ReadFull(in, message))
-		if !begins {
-			Must(out.Write(message))
-		}
-	}
+	takeTurns(in, out, run.Number("size"), run.Count, begins)
 }
 
 // takeTurnsRaw tries each read before it waits, which is the only way that Go offers.
@@ -163,14 +155,14 @@ func takeTurnsRaw(in, out *os.File, run *Run, begins bool) {
 	}
 }
 
-func pipeTrips(run *Run, takeTurns func(in, out *os.File, run *Run, begins bool)) {
+func pipeTrips(run *Run, play func(in, out *os.File, run *Run, begins bool)) {
 	var ins, outs [2]*os.File
 	for side := range 2 {
 		var err error
 		ins[side], outs[1-side], err = os.Pipe()
 		Check(err)
 	}
-	sideBySide(2, func(side int) { takeTurns(ins[side], outs[side], run, side == 0) })
+	sideBySide(2, func(side int) { play(ins[side], outs[side], run, side == 0) })
 }
 
 func fileReads(run *Run) {

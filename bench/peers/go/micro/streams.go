@@ -3,8 +3,6 @@ package main
 import (
 	"bufio"
 	"crypto/tls"
-	"crypto/x509"
-	"fmt"
 	"io"
 	"net"
 	"os"
@@ -16,19 +14,15 @@ func init() {
 	Register("round-trips", streamRoundTrips)
 	Register("writes", streamWrites)
 	Register("copied-writes", copiedWrites)
-	Register("lines", streamLines)
-	Register("iostream-lines", streamLines)
+	Register("lines", func(run *Run) { streamLines(run, readNewLine) })
+	Register("iostream-lines", func(run *Run) { streamLines(run, readOverLine) })
 	Register("send-files", sendFiles)
 }
 
-const streamBufferSize = 64 << 10
-
 func securedEnds(run *Run, near, far net.Conn) (net.Conn, net.Conn) {
 	identity := Must(tls.LoadX509KeyPair(run.Text("cert"), run.Text("key")))
-	roots := x509.NewCertPool()
-	roots.AppendCertsFromPEM(Must(os.ReadFile(run.Text("cert"))))
 	server := tls.Server(far, &tls.Config{Certificates: []tls.Certificate{identity}})
-	client := tls.Client(near, &tls.Config{RootCAs: roots, ServerName: "127.0.0.1"})
+	client := tls.Client(near, &tls.Config{RootCAs: rootsIn(run.Text("cert")), ServerName: "127.0.0.1"})
 	accepting := inBackground(func() { Check(server.Handshake()) })
 	Check(client.Handshake())
 	<-accepting
@@ -36,14 +30,14 @@ func securedEnds(run *Run, near, far net.Conn) (net.Conn, net.Conn) {
 }
 
 func connectedEnds(run *Run) (net.Conn, net.Conn) {
-	network, address := "tcp", "127.0.0.1:0"
+	network := "tcp"
 	switch run.Text("transport") {
 	case "pipe":
 		return net.Pipe()
 	case "unix":
-		network, address = "unix", fmt.Sprint("@go-micro-", os.Getpid())
+		network = "unix"
 	}
-	listener := Must(net.Listen(network, address))
+	listener := listenLocally(network)
 	defer listener.Close()
 	near := Must(net.Dial(network, listener.Addr().String()))
 	far := Must(listener.Accept())
@@ -53,7 +47,7 @@ func connectedEnds(run *Run) (net.Conn, net.Conn) {
 	return near, far
 }
 
-// discardExactly reads total bytes. io.Discard would read only 8 KB at a time.
+// discardExactly reads total bytes of a stream that stays open.
 func discardExactly(conn net.Conn, total int) {
 	buffer := make([]byte, streamBufferSize)
 	for total > 0 {
@@ -72,16 +66,7 @@ func streamRoundTrips(run *Run) {
 	run.StartClock()
 	sideBySide(len(ends), func(index int) {
 		asAsked(run)
-		conn, begins, message := ends[index], index%2 == 0, make([]byte, size)
-		for range run.Count / connections {
-			if begins {
-				Must(conn.Write(message))
-			}
-			Must(io.ReadFull(conn, message))
-			if !begins {
-				Must(conn.Write(message))
-			}
-		}
+		takeTurns(ends[index], ends[index], size, run.Count/connections, index%2 == 0)
 	})
 }
 
@@ -91,9 +76,19 @@ func pourBetween(near, far net.Conn, run *Run) {
 	run.StartClock()
 	go func() {
 		pieces := make(net.Buffers, count)
+		_, isTLS := near.(*tls.Conn)
+		var joined []byte
 		for range run.Count {
 			if count == 1 {
 				Must(near.Write(piece))
+				continue
+			}
+			if isTLS { // It has no gathering write, so each piece would be a record and a system call.
+				joined = joined[:0]
+				for range count {
+					joined = append(joined, piece...)
+				}
+				Must(near.Write(joined))
 				continue
 			}
 			for index := range pieces {
@@ -118,8 +113,21 @@ func copiedWrites(run *Run) {
 	pourBetween(near, far, run)
 }
 
-// streamLines keeps each line, as netpark's readers do.
-func streamLines(run *Run) {
+// readNewLine gives a line that may be kept, as read_frame does.
+func readNewLine(reader *bufio.Reader, _ []byte) []byte { return Must(reader.ReadBytes('\n')) }
+
+// readOverLine reuses the last line's memory, as std::getline does.
+func readOverLine(reader *bufio.Reader, last []byte) []byte {
+	for line := last[:0]; ; {
+		part, err := reader.ReadSlice('\n')
+		line = append(line, part...)
+		if err != bufio.ErrBufferFull {
+			return Must(line, err)
+		}
+	}
+}
+
+func streamLines(run *Run, readLine func(reader *bufio.Reader, last []byte) []byte) {
 	near, far := connectedEnds(run)
 	line := make([]byte, run.Number("size"))
 	run.StartClock()
@@ -132,8 +140,10 @@ func streamLines(run *Run) {
 		Check(writer.Flush())
 	}()
 	reader := bufio.NewReaderSize(far, streamBufferSize)
+	var received []byte
 	for range run.Count {
-		Require(len(Must(reader.ReadBytes('\n'))) == len(line)+1, "a whole line")
+		received = readLine(reader, received)
+		Require(len(received) == len(line)+1, "a whole line")
 	}
 }
 

@@ -36,10 +36,12 @@ func sendOnes(channel chan<- int, count int) {
 func rendezvous(run *Run) {
 	ping, pong := make(chan int), make(chan int)
 	go func() {
+		asAsked(run)
 		for number := range ping {
 			pong <- number
 		}
 	}()
+	asAsked(run)
 	for number := range run.Count {
 		ping <- number
 		Require(<-pong == number, "the number came back")
@@ -86,20 +88,15 @@ func selectOnFour(run *Run) {
 // mutex has many tasks increment one counter under one lock.
 func mutex(run *Run) {
 	var lock sync.Mutex
-	var group sync.WaitGroup
 	counter := 0
-	group.Add(contenders)
-	for range contenders {
-		go func() {
-			defer group.Done()
-			for range run.Count / contenders {
-				lock.Lock()
-				counter++
-				lock.Unlock()
-			}
-		}()
-	}
-	group.Wait()
+	sideBySide(contenders, func(int) {
+		asAsked(run)
+		for range run.Count / contenders {
+			lock.Lock()
+			counter++
+			lock.Unlock()
+		}
+	})
 	Require(counter == run.Count, "no increment was lost")
 }
 

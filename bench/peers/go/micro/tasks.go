@@ -16,7 +16,7 @@ import (
 
 func init() {
 	Register("spawn", spawn)
-	Register("spawn-batch", spawnBatch)
+	Register("spawn-batch", func(run *Run) { spawnInBatches(run, batchSize) })
 	Register("fork-join", forkJoin)
 	Register("sleepers", sleepers)
 	Register("yields", yields)
@@ -42,13 +42,13 @@ func spawn(run *Run) {
 	}
 }
 
-// spawnBatch starts a batch of tasks, then joins them all.
-func spawnBatch(run *Run) {
+// spawnInBatches starts a batch of tasks, then joins them all.
+func spawnInBatches(run *Run, size int) {
 	var group sync.WaitGroup
 	task := func() { group.Done() }
-	for range run.Count / batchSize {
-		group.Add(batchSize)
-		for range batchSize {
+	for range run.Count / size {
+		group.Add(size)
+		for range size {
 			go task()
 		}
 		group.Wait()
@@ -96,29 +96,6 @@ func sleepers(run *Run) {
 	}
 	fmt.Println("asleep")
 	time.Sleep(time.Hour)
-}
-
-// sideBySide runs work for each index below count, all at once.
-func sideBySide(count int, work func(index int)) {
-	var group sync.WaitGroup
-	group.Add(count)
-	for index := range count {
-		go func() {
-			defer group.Done()
-			work(index)
-		}()
-	}
-	group.Wait()
-}
-
-// inBackground runs work, and gives a channel that closes at its end.
-func inBackground(work func()) <-chan struct{} {
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		work()
-	}()
-	return done
 }
 
 func yields(run *Run) {

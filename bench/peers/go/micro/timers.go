@@ -18,11 +18,9 @@ func init() {
 
 // deadline moves the read deadline of a live TCP connection.
 func deadline(run *Run) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	Require(err == nil, "listen")
+	listener := listenLocally("tcp")
 	defer listener.Close()
-	conn, err := net.Dial("tcp", listener.Addr().String())
-	Require(err == nil, "dial")
+	conn := Must(net.Dial("tcp", listener.Addr().String()))
 	defer conn.Close()
 
 	for range run.Count {

@@ -3,34 +3,33 @@ package main
 import (
 	"bytes"
 	"crypto/tls"
-	"crypto/x509"
 	"fmt"
 	"io"
 	"net"
 	"os"
 
-	"netpark/bench/peers/measure"
+	. "netpark/bench/peers/measure"
 )
 
 func init() {
-	measure.Register("tls-handshake", tlsHandshake)
-	measure.Register("tls-fresh-context", tlsFreshContext)
-	measure.Register("tls-echo", tlsEcho)
-	measure.Register("tls-file", tlsFile)
-	measure.Register("tls-identities", func(run *measure.Run) { tlsServerConfig(run, run.Count) })
-	measure.Register("tls-hold", tlsHold)
+	Register("tls-handshake", tlsHandshake)
+	Register("tls-fresh-context", tlsFreshContext)
+	Register("tls-echo", tlsEcho)
+	Register("tls-file", tlsFile)
+	Register("tls-identities", func(run *Run) { tlsServerConfig(run, run.Count) })
+	Register("tls-hold", tlsHold)
 }
 
-func tlsFileOf(run *measure.Run, which any) string {
+func tlsFileOf(run *Run, which any) string {
 	return fmt.Sprintf("%s/%s-%v.pem", run.Text("certificates"), run.Text("key"), which)
 }
 
 // With many names it looks each up in a map, where the default would try them in turn.
-func tlsServerConfig(run *measure.Run, names int) *tls.Config {
+func tlsServerConfig(run *Run, names int) *tls.Config {
 	byName := map[string]*tls.Certificate{}
 	for number := range names {
 		file := tlsFileOf(run, number)
-		identity := measure.Must(tls.LoadX509KeyPair(file, file))
+		identity := Must(tls.LoadX509KeyPair(file, file))
 		byName[fmt.Sprintf("host-%d.test", number)] = &identity
 	}
 	return &tls.Config{GetCertificate: func(hello *tls.ClientHelloInfo) (*tls.Certificate, error) {
@@ -38,9 +37,8 @@ func tlsServerConfig(run *measure.Run, names int) *tls.Config {
 	}}
 }
 
-func tlsClientConfig(run *measure.Run) *tls.Config {
-	config := &tls.Config{RootCAs: x509.NewCertPool(), ServerName: "host-0.test"}
-	config.RootCAs.AppendCertsFromPEM(measure.Must(os.ReadFile(tlsFileOf(run, "root"))))
+func tlsClientConfig(run *Run) *tls.Config {
+	config := &tls.Config{RootCAs: rootsIn(tlsFileOf(run, "root")), ServerName: "host-0.test"}
 	if run.Text("version") == "1.2" {
 		config.MaxVersion = tls.VersionTLS12
 	}
@@ -50,12 +48,12 @@ func tlsClientConfig(run *measure.Run) *tls.Config {
 	return config
 }
 
-func tlsServe(run *measure.Run, session func(net.Conn)) string {
+func tlsServe(run *Run, session func(net.Conn)) string {
 	config := tlsServerConfig(run, run.Number("names"))
-	listener := measure.Must(tls.Listen("tcp", "127.0.0.1:0", config))
+	listener := Must(tls.Listen("tcp", "127.0.0.1:0", config))
 	go func() {
 		for {
-			conn := measure.Must(listener.Accept())
+			conn := Must(listener.Accept())
 			go func() {
 				defer conn.Close()
 				session(conn)
@@ -65,17 +63,17 @@ func tlsServe(run *measure.Run, session func(net.Conn)) string {
 	return listener.Addr().String()
 }
 
-func tlsGreet(conn net.Conn) { measure.Must(conn.Write([]byte("!"))) }
+func tlsGreet(conn net.Conn) { Must(conn.Write([]byte("!"))) }
 
 func tlsDialGreeted(address string, config *tls.Config) *tls.Conn {
-	conn := measure.Must(tls.Dial("tcp", address, config))
+	conn := Must(tls.Dial("tcp", address, config))
 	greeting := make([]byte, 1)
-	measure.Must(io.ReadFull(conn, greeting))
-	measure.Require(greeting[0] == '!', "the greeting arrives")
+	Must(io.ReadFull(conn, greeting))
+	Require(greeting[0] == '!', "the greeting arrives")
 	return conn
 }
 
-func tlsHandshake(run *measure.Run) {
+func tlsHandshake(run *Run) {
 	address, config := tlsServe(run, tlsGreet), tlsClientConfig(run)
 	tlsDialGreeted(address, config).Close()
 	names := run.Number("names")
@@ -87,11 +85,11 @@ func tlsHandshake(run *measure.Run) {
 		conn.Close()
 	}
 	resumed := conn.ConnectionState().DidResume
-	measure.Require(resumed == (run.Number("resume") == 1), "it resumes as asked")
+	Require(resumed == (run.Number("resume") == 1), "it resumes as asked")
 }
 
-func tlsFreshContext(run *measure.Run) {
-	measure.Check(os.Setenv("SSL_CERT_FILE", run.Text("roots")))
+func tlsFreshContext(run *Run) {
+	Check(os.Setenv("SSL_CERT_FILE", run.Text("roots")))
 	address := tlsServe(run, tlsGreet)
 	tlsDialGreeted(address, &tls.Config{ServerName: "host-0.test"}).Close()
 	run.StartClock()
@@ -100,39 +98,38 @@ func tlsFreshContext(run *measure.Run) {
 	}
 }
 
-func tlsEcho(run *measure.Run) {
+func tlsEcho(run *Run) {
 	sent := bytes.Repeat([]byte("x"), run.Number("size"))
-	conn := measure.Must(tls.Dial("tcp", tlsServe(run, func(conn net.Conn) {
+	conn := Must(tls.Dial("tcp", tlsServe(run, func(conn net.Conn) {
 		for message := make([]byte, len(sent)); ; {
 			if _, err := io.ReadFull(conn, message); err != nil {
 				return
 			}
-			measure.Must(conn.Write(message))
+			Must(conn.Write(message))
 		}
 	}), tlsClientConfig(run)))
 	received := make([]byte, len(sent))
 	run.StartClock()
 	for range run.Count {
-		measure.Must(conn.Write(sent))
-		measure.Must(io.ReadFull(conn, received))
-		measure.Require(bytes.Equal(received, sent), "the echo is what was sent")
+		Must(conn.Write(sent))
+		Must(io.ReadFull(conn, received))
+		Require(bytes.Equal(received, sent), "the echo is what was sent")
 	}
 }
 
-func tlsFile(run *measure.Run) {
-	file := measure.Must(os.Open(run.Text("file")))
-	size := measure.Must(file.Stat()).Size()
-	conn := measure.Must(tls.Dial("tcp", tlsServe(run, func(conn net.Conn) {
+func tlsFile(run *Run) {
+	file := Must(os.Open(run.Text("file")))
+	size := Must(file.Stat()).Size()
+	conn := Must(tls.Dial("tcp", tlsServe(run, func(conn net.Conn) {
 		for range run.Count {
-			measure.Must(io.Copy(conn, io.NewSectionReader(file, 0, size)))
+			Must(io.Copy(conn, io.NewSectionReader(file, 0, size)))
 		}
 	}), tlsClientConfig(run)))
 	run.StartClock()
-	received := measure.Must(io.Copy(io.Discard, conn))
-	measure.Require(received == size*int64(run.Count), "every byte arrives")
+	Require(countBytes(conn) == int(size)*run.Count, "every byte arrives")
 }
 
-func tlsHold(run *measure.Run) {
+func tlsHold(run *Run) {
 	address := tlsServe(run, func(conn net.Conn) {
 		tlsGreet(conn)
 		conn.Read(make([]byte, 1))
