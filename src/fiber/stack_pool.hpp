@@ -10,6 +10,8 @@
 #include <cstddef>
 #include <span>
 
+#include "runtime/trim_request.hpp"
+
 namespace netpark::detail {
 
 struct StackSlab;
@@ -29,7 +31,7 @@ struct Stack {
 Stack take_stack(std::size_t size);
 /// From any thread.
 void give_back(Stack stack) noexcept;
-/// Gives back the pages of some stacks that nobody has taken since the last call.
-void trim_stacks() noexcept;
+/// Gives back the pages of warm stacks. One is unused if nobody has taken it since the last call.
+void trim_stacks(Trim how_much) noexcept;
 
 }  // namespace netpark::detail

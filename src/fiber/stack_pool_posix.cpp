@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstdint>
 #include <deque>
 #include <memory>
 #include <mutex>
@@ -14,7 +15,6 @@
 
 #include "base/immortal.hpp"
 #include "fiber/stack_memory.hpp"
-#include "runtime/trim_request.hpp"
 
 namespace netpark::detail {
 namespace {
@@ -74,19 +74,24 @@ class Shelf {
     if (!keep_warm(stack)) cool(stack);
   }
 
-  /// Cools stacks that nobody has needed since the last time.
-  void trim() noexcept {
-    for (std::size_t cooled = 0; cooled < most_cooled_per_trim; ++cooled) {
+  void trim(Trim how_much) noexcept {
+    if (how_much == Trim::all) start_period();
+    const std::size_t most = how_much == Trim::all ? SIZE_MAX : most_cooled_per_trim;
+    for (std::size_t cooled = 0; cooled < most; ++cooled) {
       const std::optional<Stack> stack = take_unneeded();
       if (!stack) break;
       cool(*stack);
     }
+    start_period();
+  }
+
+ private:
+  void start_period() noexcept {
     const std::scoped_lock lock(mutex_);
     unneeded_ = warm_.size();
     if (has_surplus()) trim_request = &trim_stacks;
   }
 
- private:
   void cool(Stack stack) noexcept {
     stack_memory::discard(stack.memory);
     if (vacate(stack)) delete stack.slab;
@@ -165,8 +170,8 @@ Stack take_stack(std::size_t size) {
   return shelf_for(size).take(size);
 }
 
-void trim_stacks() noexcept {
-  for (Shelf& shelf : immortal<Shelves>()) shelf.trim();
+void trim_stacks(Trim how_much) noexcept {
+  for (Shelf& shelf : immortal<Shelves>()) shelf.trim(how_much);
 }
 
 void give_back(Stack stack) noexcept { shelf_for(stack.memory.size()).give_back(stack); }

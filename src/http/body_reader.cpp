@@ -124,7 +124,7 @@ Task<Result<Buffer>> BodyReader::receive(const Conn& conn) {
 }
 
 Task<Result<Buffer>> BodyReader::read_all(const Conn& conn) {
-  if (is_done()) co_return Buffer();
+  if (is_done() && gathered_.empty()) co_return Buffer();
   if (is_past_limit() || left().value_or(0) > largest_frame) {
     co_return failure(Errc::frame_too_large, conn);
   }

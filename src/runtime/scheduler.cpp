@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/immortal.hpp"
+#include "runtime/trim_request.hpp"
 #include "sys/process.hpp"
 
 namespace netpark::detail {
@@ -216,6 +217,7 @@ void Scheduler::join() noexcept {
   monitor_.stop();
   blocking_pool_.stop();
   for (const auto& worker : workers_) worker->retire();
+  if (const auto trim = trim_request.exchange(nullptr)) trim(Trim::all);
 }
 
 void Scheduler::add_stats_to(Stats& stats) const {

@@ -6,6 +6,7 @@
 #include <netpark/runtime/detail/io_wait.hpp>
 
 #include "base/pool.hpp"
+#include "base/rate_limit.hpp"
 #include "runtime/resume_loop.hpp"
 #include "runtime/scheduler.hpp"
 #include "runtime/trim_request.hpp"
@@ -219,7 +220,10 @@ poll::Timeout Worker::time_to_sleep(Clock::time_point next_timer) {
 void Worker::trim_pool() noexcept {
   if (now_ >= next_trim_) {
     pool::trim();
-    if (const auto trim = trim_request.exchange(nullptr)) trim();
+    constinit static RateLimit one_worker(pool::trim_period);
+    if (const auto trim = one_worker.allow() ? trim_request.exchange(nullptr) : nullptr) {
+      trim(Trim::some_unused);
+    }
     next_trim_ = RealTime::max();
     now_ = steady_clock::now();
   }

@@ -9,8 +9,6 @@
 namespace netpark::sys {
 namespace {
 
-/// A socket with any room at all takes the whole of a send, so only this keeps back-pressure.
-constexpr std::size_t largest_send = std::size_t{256} * 1024;
 constexpr std::size_t largest_receive = std::numeric_limits<int>::max();
 
 // From Windows 10 1709. Older headers lack them.
@@ -145,6 +143,7 @@ Outcome<std::size_t> send(Handle socket, Bytes bytes) {
 }
 
 Outcome<std::size_t> send(Handle socket, std::span<const Bytes> slices) {
+  // A socket with any room at all takes the whole of a send, so only the limit keeps back-pressure.
   Buffers buffers(slices, largest_send);
   DWORD count = 0;
   if (::WSASend(number_of(socket), buffers.data(), buffers.size(), &count, 0, nullptr, nullptr) ==

@@ -87,7 +87,7 @@ class Burst {
 TEST(StackPool, GivesMemoryAndAddressesBackAfterABurst) {
   const Burst burst(5000);
   EXPECT_EQ(burst.count(is_resident), 4096);
-  for (int period = 0; period < 10; ++period) trim_stacks();
+  for (int period = 0; period < 10; ++period) trim_stacks(Trim::some_unused);
   EXPECT_EQ(burst.count(is_resident), most_kept_warm);
   EXPECT_LT(burst.count(is_mapped), 500);
 }
@@ -96,7 +96,7 @@ TEST(StackPool, KeepsStacksWarmWhileTheyAreReused) {
   const Burst first(300);
   for (int period = 0; period < 3; ++period) {
     const Burst again(300);
-    trim_stacks();
+    trim_stacks(Trim::some_unused);
     EXPECT_EQ(first.count(is_resident), 300);
   }
 }
@@ -105,6 +105,12 @@ TEST(StackPool, IsTrimmedByAWorker) {
   const Burst burst(100);
   const Runtime runtime({.workers = 1});
   EXPECT_TRUE(testing_runtime::eventually([&] { return burst.count(is_resident) <= 64; }));
+}
+
+TEST(StackPool, IsTrimmedByARuntimeThatEnds) {
+  const Burst burst(1000);
+  run([] {});
+  EXPECT_LE(burst.count(is_resident), 64);
 }
 
 TEST(StackPool, GuardsUseUpNoMappingsWhereTheKernelCanMarkThem) {

@@ -1,3 +1,3 @@
 module netpark/bench/peers
 
-go 1.22
+go 1.23

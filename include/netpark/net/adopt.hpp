@@ -14,7 +14,8 @@ namespace netpark {
 
 /// A connected stream socket, a pipe, a terminal or a file, as a connection. A socket becomes
 /// non-blocking, for whoever shares it too, and keeps its options; the others keep their flags. A
-/// regular file is always ready, so its calls hold up the worker while the disk works.
+/// regular file is always ready, so its calls hold up the worker while the disk works. A
+/// connection keeps no boundaries between writes, even on SCTP.
 Result<Conn> adopt(int descriptor);
 
 /// A socket that is listening already, such as one from systemd. It becomes non-blocking. Closing
