@@ -1,7 +1,5 @@
 """Measurements of a microbenchmark program."""
 
-import os
-
 from . import counters, fixtures, processes
 from .metrics import Metric
 
@@ -14,13 +12,12 @@ _sufficient_counts = {}
 
 
 def _run(program, settings, benchmark, count):
-    """Gives the nanoseconds that it took, and its peak of resident bytes."""
+    """Gives the nanoseconds that it took, and by how many bytes its resident memory grew at most."""
     named = program.named_arguments.items()
     words = [f"{name}={fixtures.resolve(value, settings.build_dir)}" for name, value in named]
     with processes.running(program, settings.build_dir, benchmark, count, *words) as process:
-        elapsed = int(processes.first_line(process))
-        _, _, usage = os.wait4(process.pid, 0)
-    return elapsed, 1024 * usage.ru_maxrss
+        elapsed, growth = map(int, processes.first_line(process).split())
+    return elapsed, growth
 
 
 def time_per_operation(program, settings, benchmark, step=COUNT_STEP):
@@ -40,8 +37,8 @@ def time_per_operation(program, settings, benchmark, step=COUNT_STEP):
 def cost_at_once(program, settings, benchmark):
     """For a benchmark whose count is the number of things that it holds at once."""
     count = program.named_arguments["count"]
-    elapsed, peak = _run(program, settings, benchmark, count)
-    return {Metric.TIME: elapsed / count, Metric.BYTES: peak / count}
+    elapsed, growth = _run(program, settings, benchmark, count)
+    return {Metric.TIME: elapsed / count, Metric.BYTES: growth / count}
 
 
 def sleeping_task_memory(program, settings):

@@ -3,7 +3,7 @@
 A server listens on a free loopback port and names that address in its first line of output.
 One that cannot has `port_arguments`, which tell it a port.
 A microbenchmark takes NAME COUNT [ARGUMENT=VALUE...], and prints the nanoseconds that COUNT
-operations took.
+operations took, and the peak of the bytes that they added to its resident memory.
 """
 
 from dataclasses import dataclass, field, replace

@@ -1,9 +1,12 @@
-// Does COUNT operations of one microbenchmark and prints the nanoseconds that they took:
+// Does COUNT operations of one microbenchmark, and prints the nanoseconds that they took and the
+// bytes by which they raised the peak of resident memory:
 // netpark-micro NAME COUNT [ARGUMENT=VALUE...]
 // The argument `workers` sets the runtime's number of workers.
 
 #include <cstddef>
+#include <cstdint>
 #include <exception>
+#include <fstream>
 #include <iostream>
 #include <map>
 #include <span>
@@ -31,6 +34,15 @@ Run::Arguments parse_arguments(std::span<char*> words) {
   return arguments;
 }
 
+std::int64_t peak_bytes() {
+  std::ifstream status("/proc/self/status");
+  for (std::string word; status >> word && word != "VmHWM:";) {
+  }
+  std::int64_t kibibytes = 0;
+  require(static_cast<bool>(status >> kibibytes), "the system gives the peak of memory");
+  return 1024 * kibibytes;
+}
+
 np::Task<> measure(Benchmark benchmark, Run& run) {
   run.start_clock();
   co_await benchmark(run);
@@ -47,8 +59,9 @@ void run_command(std::span<char*> words) {
   np::RuntimeOptions options;
   if (arguments.contains("workers")) options.workers = run.number("workers");
   (void)np::raise_open_file_limit();  // If that is refused, the present limit still serves.
+  const std::int64_t peak_before = peak_bytes();
   np::run(measure(benchmarks().at(words[1]), run), options);
-  std::cout << run.elapsed().count() << '\n';
+  std::cout << run.elapsed().count() << ' ' << peak_bytes() - peak_before << '\n';
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 // Package measure is the command line of the Go microbenchmarks. It does COUNT operations of one,
-// and prints the nanoseconds that they took. bench/netpark/micro does the same work.
+// and prints the nanoseconds that they took and the bytes by which they raised the peak of resident
+// memory. bench/netpark/micro does the same work.
 //
 //	PROGRAM NAME COUNT [ARGUMENT=VALUE...]
 //
@@ -74,6 +75,11 @@ func (run *Run) StopClock() {
 	}
 }
 
+func peakBytes() int {
+	_, rest, _ := strings.Cut(string(Must(os.ReadFile("/proc/self/status"))), "VmHWM:")
+	return 1024 * Must(strconv.Atoi(strings.Fields(rest)[0]))
+}
+
 // Main runs the benchmark that the command line names.
 func Main() {
 	Require(len(os.Args) >= 3 && benchmarks[os.Args[1]] != nil, "usage: NAME COUNT [ARGUMENT=VALUE...]")
@@ -88,8 +94,9 @@ func Main() {
 		runtime.GOMAXPROCS(run.Number("workers"))
 	}
 
+	peakBefore := peakBytes()
 	run.StartClock()
 	benchmarks[os.Args[1]](run)
 	run.StopClock()
-	fmt.Println(run.stop.Sub(run.start).Nanoseconds())
+	fmt.Println(run.stop.Sub(run.start).Nanoseconds(), peakBytes()-peakBefore)
 }
