@@ -100,6 +100,16 @@ TEST(Select, OnceItIsPassedOnKeepsItsChannelsAlive) {
   });
 }
 
+TEST(Select, RefusesToBeAwaitedAgain) {
+  simulate([]() -> Task<> {
+    const Channel<int> channel(1);
+    EXPECT_TRUE(succeeded(channel.try_send(7)));
+    auto next = select(channel.receive(), sleep(1s));
+    EXPECT_EQ((co_await next).index(), 0U);
+    EXPECT_THROW((void)co_await next, std::logic_error);
+  });
+}
+
 TEST(Select, WhenSwitchesABranchOff) {
   simulate([]() -> Task<> {
     const Channel<int> channel(1);

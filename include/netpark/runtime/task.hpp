@@ -45,12 +45,15 @@ using ValueOf = decltype(awaiter_of(std::declval<Operation>()).await_resume());
 /// Throws `std::logic_error`.
 [[noreturn]] void misuse(const char* what);
 
+inline constexpr const char* awaited_twice =
+    "this netpark operation has been awaited: make a new one";
+
 /// A variable can be awaited again, but an operation runs once.
 template <class Operation>
 void check_first_await(std::remove_reference_t<Operation>& operation) {
   if constexpr (std::is_lvalue_reference_v<Operation> &&
                 std::derived_from<std::remove_reference_t<Operation>, Wait>) {
-    if (operation.has_task()) misuse("this netpark operation has been awaited: make a new one");
+    if (operation.has_task()) misuse(awaited_twice);
     operation.attach_to(*this_thread.task);
   }
 }

@@ -152,10 +152,14 @@ class [[nodiscard("co_await it")]] SelectOperation {
   explicit SelectOperation(Operations&&... operations)
       : operations_(detail::lent(std::forward<Operations>(operations))...) {}
 
-  Awaiter operator co_await() { return {operations_, std::index_sequence_for<Operations...>()}; }
+  Awaiter operator co_await() {
+    if (std::exchange(was_awaited_, true)) detail::misuse(detail::awaited_twice);
+    return {operations_, std::index_sequence_for<Operations...>()};
+  }
 
  private:
   std::tuple<Operations...> operations_;
+  bool was_awaited_ = false;
 };
 
 namespace detail {
