@@ -52,7 +52,7 @@ class FileStream final : public DescriptorStream {
     }
     // No ring can make this call, so only one that may take long has a reason to wait for a batch.
     operation.descriptor = &descriptor_;
-    operation.eager |= poll::bytes_at_stake(operation) <= most_bytes_at_once;
+    operation.eager = poll::bytes_at_stake(operation) <= most_bytes_at_once;
     return operation.start_io();
   }
 

@@ -130,6 +130,18 @@ TEST_F(Descriptors, WhatCannotBePolledIsAlwaysReady) {
   must(runtime.await(must(watch(keep(::open(path.c_str(), O_RDONLY)))).readable()));
 }
 
+TEST_F(Descriptors, ALongReadOfAFileLetsOtherTasksRun) {
+  ScratchFolder folder;
+  const std::string text = noise(flood_size);
+  const Conn file = must(adopt(::open(folder.put("file", text).c_str(), O_RDONLY)));
+  const auto read_beside_another = [&]() -> Task<> {
+    const Job<> other = go([] {});
+    EXPECT_TRUE(must(co_await file.read_exact(text.size())).view() == text);
+    EXPECT_TRUE(other.done());
+  };
+  run(read_beside_another, {.workers = 1, .scheduling = Scheduling::pinned});
+}
+
 TEST_F(Descriptors, SocketsOfEitherKindAreAdopted) {
   const Ends ends = open_sockets();
   runtime.go(echo(adopt_copy(ends.reader)));
