@@ -52,7 +52,10 @@ Task<> watch_client(const Conn& conn, Clock::duration heartbeat) {
     const std::uint32_t before = std::exchange(progress, stream.progress());
     const bool is_behind = conn.queued_bytes() != 0;
     stalls = is_behind && progress == before ? stalls + 1 : 0;
-    if (!is_behind && !conn.try_write(":\n\n")) co_return;
+    if (is_behind) continue;
+    // It counts as full while an event waits to enter it.
+    const Result<void> sent = conn.try_write(":\n\n");
+    if (!sent && sent.error() != Errc::outbox_full) co_return;
   }
   conn.abort();
 }

@@ -133,7 +133,8 @@ class Conn {
     return {stream_.get(), std::forward<Format>(framing), std::move(payload)};
   }
 
-  /// These never wait: they fail with `outbox_full` if the outbox holds `limit` bytes.
+  /// These never wait: they fail with `outbox_full` if the outbox holds `limit` bytes. They do
+  /// not pass a write that waits for room, unless `limit` is above the default.
   Result<void> try_write(Bytes bytes, std::size_t limit = outbox_limit) const {
     return try_write(std::span(&bytes, 1), limit);
   }
