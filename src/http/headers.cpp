@@ -119,9 +119,11 @@ void Headers::remove(std::string_view name) {
 }
 
 void HeaderLines::remove_connection_fields(Headers& headers) {
+  constexpr std::string_view not_the_callers =
+      "close, keep-alive, TE, Upgrade, Content-Length, Transfer-Encoding, Host, Date";
   std::string kept;
   for (const std::string_view option : headers.items("Connection")) {
-    if (has_token("close, keep-alive, TE, Upgrade", option)) continue;
+    if (!is_token(option) || has_token(not_the_callers, option)) continue;
     kept.append(kept.empty() ? "" : ", ").append(option);
   }
   for (const std::string_view name : connection_fields) headers.remove(name);

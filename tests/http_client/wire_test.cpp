@@ -72,9 +72,10 @@ TEST_F(Wire, TheCallerNamesTheHostButNeverTheFraming) {
 }
 
 TEST_F(Wire, FieldsForOneHopAreConnectionOptions) {
-  auto call =
-      start({.url = server.url(),
-             .headers = {{"te", "trailers"}, {"Upgrade", "x"}, {"Connection", "upgrade, X-Hop"}}});
+  auto call = start({.url = server.url(),
+                     .headers = {{"te", "trailers"},
+                                 {"Upgrade", "x"},
+                                 {"Connection", "upgrade, X-Hop, content-length, Host"}}});
   EXPECT_THAT(server.accept().answer(hello),
               HasSubstr("\r\nConnection: X-Hop\r\nConnection: TE\r\nConnection: Upgrade\r\n"));
   EXPECT_EQ(text_of(call), "200 hello");
