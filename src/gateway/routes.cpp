@@ -179,6 +179,7 @@ Task<http::Response> explain_strays(http::Request& request, const http::Handler&
   if (response.status() == 404) {
     co_return response_for({404, "no such path: publish and subscribe at /topics/NAME"});
   }
+  if (response.status() == 501) co_return response_for({501, "no such method"});
   if (response.status() == 405) {
     const std::string allowed(response.headers().get("Allow").value_or(""));
     co_return response_for({405, "this path takes " + allowed}).with_header("Allow", allowed);

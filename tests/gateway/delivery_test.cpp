@@ -139,6 +139,9 @@ TEST_F(Delivery, ExplainsAPathOrAMethodThatItDoesNotKnow) {
   EXPECT_EQ(put.status, 405);
   EXPECT_EQ(put.headers.get("Allow"), "GET, HEAD, OPTIONS, POST");
   EXPECT_THAT(put.json().value("error", ""), testing::HasSubstr("POST"));
+  const Reply unknown = request(at_, "PUBLISH", "/topics/a");
+  EXPECT_EQ(unknown.status, 501);
+  EXPECT_EQ(unknown.json().value("error", ""), "no such method");
   EXPECT_EQ(request(at_, "HEAD", "/topics/a").status, 200);
 }
 
