@@ -91,8 +91,9 @@ Options options_for(const std::vector<std::string>& urls) {
 
 /// nats.c's timeout leaves out the TLS handshake, in which it can block for ever, and nothing can
 /// interrupt it. So an attempt has a thread of its own, which owns all that it uses, and is left
-/// behind if it takes too long.
-OpenConnection connect_within(std::chrono::milliseconds limit, Options options) {
+/// behind if it takes too long. After a `stop`, that is a second.
+OpenConnection connect_within(std::chrono::milliseconds limit, const std::stop_token& stop,
+                              Options options) {
   constexpr long most_attempts = 64;
   static const auto attempts = std::make_shared<int>();  // Each holds a copy.
   if (attempts.use_count() > most_attempts) throw Failure("too many attempts to connect are stuck");
@@ -104,7 +105,10 @@ OpenConnection connect_within(std::chrono::milliseconds limit, Options options) 
   });
   std::future<OpenConnection> outcome = attempt.get_future();
   std::thread thread(std::move(attempt));
-  if (outcome.wait_for(limit) == std::future_status::timeout) {
+  const auto end = std::chrono::steady_clock::now() + limit;
+  const auto step = std::min<std::chrono::milliseconds>(limit, std::chrono::seconds(1));
+  while (outcome.wait_for(step) == std::future_status::timeout) {
+    if (!stop.stop_requested() && std::chrono::steady_clock::now() < end) continue;
     thread.detach();
     throw Failure("no answer in time");
   }
@@ -207,10 +211,10 @@ struct Connection::Handles {
 };
 
 Connection::Connection(const std::vector<std::string>& urls, std::chrono::milliseconds limit,
-                       const std::shared_ptr<Recipient>& recipient)
+                       const std::stop_token& stop, const std::shared_ptr<Recipient>& recipient)
     : handles_(std::make_unique<Handles>()) {
   open_library();
-  handles_->connection = connect_within(limit, options_for(urls));
+  handles_->connection = connect_within(limit, stop, options_for(urls));
   natsConnection* const connection = handles_->connection.get();
 
   natsInbox* inbox = nullptr;

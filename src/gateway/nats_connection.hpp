@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <stdexcept>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -53,9 +54,9 @@ class Recipient {
 /// that is gone. Every call may block, and belongs on a thread that does nothing else.
 class Connection {
  public:
-  /// Connects to any one of `urls`, within `limit`. Throws `Failure`.
+  /// Connects to any one of `urls`, within `limit` or soon after a `stop`. Throws `Failure`.
   Connection(const std::vector<std::string>& urls, std::chrono::milliseconds limit,
-             const std::shared_ptr<Recipient>& recipient);
+             const std::stop_token& stop, const std::shared_ptr<Recipient>& recipient);
   ~Connection();
 
   /// The recipient gets whatever is sent to this, followed by one more token,

@@ -1,6 +1,7 @@
 #include "gateway/nats_link.hpp"
 
 #include <cstdint>
+#include <stop_token>
 
 #include <netpark/runtime/cancellation.hpp>
 
@@ -9,8 +10,8 @@ namespace netpark::gateway::nats {
 Task<> Link::open(const std::vector<std::string>& urls) {
   // Each server's name may have to wait for a second name server.
   const std::chrono::seconds limit = 2 * patience * std::ssize(urls);
-  const auto connect = [&] {
-    connection_ = std::make_unique<Connection>(urls, limit, mailbox_);
+  const auto connect = [&](const std::stop_token& stop) {
+    connection_ = std::make_unique<Connection>(urls, limit, stop, mailbox_);
     inbox_ = connection_->inbox();
     delivery_subject_ = connection_->delivery_subject();
     max_payload_ = connection_->max_payload();

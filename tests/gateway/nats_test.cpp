@@ -272,7 +272,7 @@ TEST(Nats, OverTlsTheBrokerMustHaveItsHostsCertificate) {
   EXPECT_THAT(misled.failure(), HasSubstr("SSL"));
 }
 
-TEST(Nats, AHandshakeThatNeverEndsIsGivenUp) {
+void expect_to_give_up_handshake(std::chrono::milliseconds limit, const std::stop_token& stop) {
   std::promise<void> greeted;
   std::promise<void> given_up;
   const cli::test::ScriptedServer broker([&](const cli::test::Socket& client) {
@@ -281,14 +281,24 @@ TEST(Nats, AHandshakeThatNeverEndsIsGivenUp) {
     greeted.set_value();
     given_up.get_future().wait();
   });
-  const auto connect = [&broker] {
-    const nats::Connection connection({"tls://" + broker.address()}, std::chrono::milliseconds(200),
+  const auto connect = [&] {
+    const nats::Connection connection({"tls://" + broker.address()}, limit, stop,
                                       std::make_shared<nats::Mailbox>());
   };
 
   EXPECT_THAT(connect, testing::ThrowsMessage<nats::Failure>(HasSubstr("no answer in time")));
   greeted.get_future().wait();
   given_up.set_value();
+}
+
+TEST(Nats, AHandshakeThatNeverEndsIsGivenUp) {
+  expect_to_give_up_handshake(std::chrono::milliseconds(200), {});
+}
+
+TEST(Nats, AShutdownDoesNotWaitOutAHandshake) {
+  const std::stop_source shutdown;
+  shutdown.request_stop();
+  expect_to_give_up_handshake(std::chrono::hours(1), shutdown.get_token());
 }
 
 TEST(Nats, APermissionThatTheAccountLacksIsLogged) {
