@@ -46,12 +46,6 @@ StreamPlan plan_for(const Settings& settings, std::size_t servers) {
           .replicas = servers >= 3 ? 3 : 1};
 }
 
-/// It varies, so that the nodes do not all come back at once.
-std::chrono::milliseconds pause_between_attempts() {
-  std::random_device source;
-  return std::chrono::milliseconds(std::uniform_int_distribution(50, 250)(source));
-}
-
 class SharedBroker final : public Broker {
  public:
   SharedBroker(const Settings& settings, Hub& hub)
@@ -127,7 +121,7 @@ class SharedBroker final : public Broker {
     // If it stays down, each cause of that is logged once.
     const Deadline quiet_until = patience;
     std::set<std::string> causes;
-    while (co_await sleep(pause_between_attempts())) {
+    while (co_await sleep(staggered_pause())) {
       const std::expected<void, std::string> opened = co_await open_session();
       if (opened) {
         log(LogLevel::info, "nats: the broker is back, at " + hub_.cursor().to_string());
@@ -170,7 +164,7 @@ Task<std::unique_ptr<Broker>> connect_to_nats(const Settings& settings, Hub& hub
   for (int attempt = 1;; ++attempt) {
     const std::expected<void, std::string> opened = co_await broker->open_session();
     if (opened) co_return std::move(broker);
-    if (attempt == nats::attempts_at_start || !co_await sleep(nats::pause_between_attempts())) {
+    if (attempt == nats::attempts_at_start || !co_await sleep(nats::staggered_pause())) {
       const std::string& url = settings.nats.url;
       const std::string where = url.contains('@') ? "" : " at " + url;
       throw std::runtime_error("cannot use NATS" + where + ": " + opened.error());

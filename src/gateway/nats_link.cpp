@@ -1,11 +1,17 @@
 #include "gateway/nats_link.hpp"
 
 #include <cstdint>
+#include <random>
 #include <stop_token>
 
 #include <netpark/runtime/cancellation.hpp>
 
 namespace netpark::gateway::nats {
+
+std::chrono::milliseconds staggered_pause() {
+  std::random_device source;
+  return std::chrono::milliseconds(std::uniform_int_distribution(50, 250)(source));
+}
 
 Task<> Link::open(const std::vector<std::string>& urls) {
   // Each server's name may have to wait for a second name server.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -20,6 +21,9 @@ struct Request {
   std::string subject;
   Buffer payload;
 };
+
+/// It varies, so that the nodes do not all act at once.
+std::chrono::milliseconds staggered_pause();
 
 /// Gives a wait's value. Throws `Failure` if it was cancelled, or the broker took too long.
 template <class T>

@@ -4,6 +4,8 @@
 #include <random>
 #include <utility>
 
+#include <netpark/runtime/sleep.hpp>
+
 namespace netpark::gateway::nats {
 namespace {
 
@@ -59,6 +61,9 @@ std::uint64_t new_epoch() {
 Task<StreamState> Stream::open() {
   std::optional<StreamState> state = co_await find();
   if (!state) {
+    // nats-server 2.9 can grant two requests that overlap, and store one stream but serve the
+    // other.
+    or_failure(co_await sleep(staggered_pause()));
     Json config = {{"name", plan_.name}, {"storage", "file"}, {"num_replicas", plan_.replicas}};
     co_await make(std::move(config));
     state = co_await find();

@@ -87,9 +87,9 @@ class NatsRestart : public testing::TestWithParam<Restart> {};
 TEST_P(NatsRestart, EveryAcknowledgedMessageArrivesOnceOrThereIsAGap) {
   NatsServer broker;
   NodeProcess publishing(broker.url());
+  publishing.address();
   NodeProcess listening(broker.url());
   NodeListener listener = listening.listen("news");
-  publishing.address();
   NumberPublisher publisher(publishing);
   std::vector received = listener.next(100);
   const Received before_restart = received.back();
