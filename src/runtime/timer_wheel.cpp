@@ -56,9 +56,13 @@ Clock::time_point TimerWheel::next_expiry() const noexcept {
 }
 
 Timer* TimerWheel::pop_expired(Clock::time_point now) noexcept {
-  for (int spread = 0; due_.empty() && spread < most_spread_per_step;) {
+  // After a long turn the step is longer too, or all timers would be late by a great many turns.
+  const auto earned = spreading_.empty() ? 0 : (now - last_step_) / wait_to_earn_one;
+  const auto most = std::max<std::int64_t>(usual_step, earned);
+  last_step_ = now;
+  for (std::int64_t spread = 0; due_.empty() && spread < most;) {
     if (spreading_.empty() && !open_due_slot(now)) break;
-    for (; spread < most_spread_per_step && !spreading_.empty(); ++spread) {
+    for (; spread < most && !spreading_.empty(); ++spread) {
       place(*spreading_.pop_front());
     }
   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 
@@ -37,7 +38,9 @@ class TimerWheel {
   static constexpr unsigned digit_bits = 6;
   static constexpr std::size_t slots_per_level = std::size_t{1} << digit_bits;
   static constexpr std::size_t levels = 11;
-  static constexpr int most_spread_per_step = 1024;
+  static constexpr std::int64_t usual_step = 1024;  // In timers.
+  /// Well above the cost of spreading one, so that a step cannot earn a longer one by itself.
+  static constexpr Clock::duration wait_to_earn_one = std::chrono::nanoseconds(500);
 
   struct Slot {
     List<Timer> timers;
@@ -56,6 +59,7 @@ class TimerWheel {
   void mark_empty(Position position) noexcept;
 
   Clock::time_point elapsed_;
+  Clock::time_point last_step_;
   List<Timer> due_;        // Those whose expiry is not after `elapsed_`.
   List<Timer> spreading_;  // Those that have yet to be placed, which is in order of insertion.
   std::uint32_t occupied_levels_ = 0;

@@ -120,6 +120,22 @@ TEST(TimerWheel, ATimerInThePastIsDueAtOnceAndCanBeRemoved) {
   EXPECT_EQ(wheel.pop_expired(now), nullptr);
 }
 
+TEST(TimerWheel, ACrowdedSlotTakesFewerStepsIfTheyAreFarApart) {
+  const auto steps_to_first_expiry = [](Clock::duration apart) {
+    const Clock::time_point first(1h);
+    TimerWheel wheel;
+    std::deque<FakeTimer> timers;
+    for (int later = 20'000; later >= 0; --later) {
+      wheel.insert(timers.emplace_back(first + later * 1ns));
+    }
+    int steps = 1;
+    while (wheel.pop_expired(first + steps * apart) == nullptr) ++steps;
+    return steps;
+  };
+  EXPECT_EQ(steps_to_first_expiry(100us), 20);
+  EXPECT_EQ(steps_to_first_expiry(5ms), 3);
+}
+
 TEST(Timer, OneThatIsMovedWhenDueFiresOnceAtItsNewTime) {
   const Clock::time_point now(1h);
   const Home::Lease home = Home::lease(nullptr, false);
