@@ -14,8 +14,8 @@ namespace netpark {
 /// A lock that parks the task instead of its thread, and so may be held across a `co_await`. It
 /// must outlive its waits and its guards.
 ///
-/// Waiters are woken in order. A task that is running may take the lock before the woken one does,
-/// which is then handed it at the next unlock.
+/// Waiters are woken in order. Other tasks may take the lock until the woken one runs. If that
+/// then finds it held, it is handed it at the next unlock.
 class Mutex {
  public:
   /// Unlocks when it is destroyed, on any thread.
