@@ -38,7 +38,8 @@ list(FILTER command_sources EXCLUDE REGEX "_test\\.cpp$")
 # suite is so large that a process for each test would take most of its time, so it gets one.
 function(netpark_run_again folder name setting)
   if(folder STREQUAL io)
-    add_test(NAME io.${name} COMMAND io_test --gtest_brief=1 --gtest_filter=-*pipe_*)
+    add_test(NAME io.${name} COMMAND io_test --gtest_brief=1
+      --gtest_filter=-*pipe_*:SplicePipeLimit.*)
     set_tests_properties(io.${name} PROPERTIES TIMEOUT 600 LABELS io ENVIRONMENT ${setting})
   else()
     gtest_discover_tests(${folder}_test TEST_PREFIX ${folder}. TEST_SUFFIX .${name} NO_PRETTY_VALUES

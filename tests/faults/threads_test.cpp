@@ -20,6 +20,7 @@ void expect_lack_of_resources(std::error_code cause) {
 
 /// Starts something several times, since most seeds spare any one attempt.
 void expect_to_work_or_throw(const std::function<void(const RuntimeOptions&)>& start) {
+  bool has_thrown = false;
   for_each_seed([&](std::uint64_t seed) {
     const Injection injection(seed, Severity::fatal);
     for (int attempt = 0; attempt < 5; ++attempt) {
@@ -27,9 +28,11 @@ void expect_to_work_or_throw(const std::function<void(const RuntimeOptions&)>& s
         start(options_for(seed));
       } catch (const std::system_error& error) {
         expect_lack_of_resources(error.code());
+        has_thrown = true;
       }
     }
   });
+  EXPECT_TRUE(has_thrown || is_replaying());
 }
 
 Task<int> answer() { co_return 42; }
@@ -69,7 +72,8 @@ TEST(FailedStart, ABlockingCallRunsOnceOrSaysThatItDidNot) {
 }
 
 TEST(FailedStart, TheMonitorTriesAgainForASpare) {
-  for_each_seed([](std::uint64_t seed) {
+  bool has_tried_again = false;
+  for_each_seed([&](std::uint64_t seed) {
     Runtime runtime({.workers = 1});
     const Injection injection(seed, Severity::benign);
     wait(runtime.go([]() -> Task<> {
@@ -77,8 +81,9 @@ TEST(FailedStart, TheMonitorTriesAgainForASpare) {
       EXPECT_TRUE(test::eventually([&] { return queued_behind.done(); }));
       co_return;
     }));
-    EXPECT_NE(calls_of(Call::start_thread), 0U);
+    has_tried_again = has_tried_again || calls_of(Call::start_thread) > 1;
   });
+  EXPECT_TRUE(has_tried_again || is_replaying());
 }
 
 }  // namespace

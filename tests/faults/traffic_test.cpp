@@ -39,8 +39,12 @@ TEST_P(UnderFaults, BenignOnesLoseNothing) {
 }
 
 TEST_P(UnderFaults, FatalOnesLeaveAPrefixAndAnError) {
-  for_each_seed(
-      [](std::uint64_t seed) { try_under_faults(GetParam().scenario, seed, Severity::fatal); });
+  std::uint64_t fatal_faults = 0;
+  for_each_seed([&](std::uint64_t seed) {
+    try_under_faults(GetParam().scenario, seed, Severity::fatal);
+    fatal_faults += tally().fatal_faults;
+  });
+  EXPECT_TRUE(fatal_faults != 0 || is_replaying());
 }
 
 INSTANTIATE_TEST_SUITE_P(

@@ -26,16 +26,16 @@ struct Transport {
   bool can_reset = true;
 };
 
-struct Platform {
+struct RuntimeSetup {
   const char* name;
   RuntimeOptions options;
 };
 
-class ConnContract : public testing::TestWithParam<std::tuple<Transport, Platform>> {
+class ConnContract : public testing::TestWithParam<std::tuple<Transport, RuntimeSetup>> {
  protected:
   ConnContract();
 
-  static const RuntimeOptions& options() { return std::get<Platform>(GetParam()).options; }
+  static const RuntimeOptions& options() { return std::get<RuntimeSetup>(GetParam()).options; }
   static Task<ConnPair> connect() { return std::get<Transport>(GetParam()).connect(); }
 
   /// What reading gives once the peer has aborted.
@@ -54,14 +54,14 @@ class ConnContract : public testing::TestWithParam<std::tuple<Transport, Platfor
 };
 
 // CTest runs each of these with io_uring, and again without.
-inline constexpr std::array platforms = {
-    Platform{"one_worker", {.workers = 1}},
-    Platform{"two_workers", {.workers = 2}},
+inline constexpr std::array runtime_setups = {
+    RuntimeSetup{"one_worker", {.workers = 1}},
+    RuntimeSetup{"two_workers", {.workers = 2}},
 };
 
 inline std::string name_of(const testing::TestParamInfo<ConnContract::ParamType>& info) {
   return std::string(std::get<Transport>(info.param).name) + '_' +
-         std::get<Platform>(info.param).name;
+         std::get<RuntimeSetup>(info.param).name;
 }
 
 }  // namespace netpark::test

@@ -89,7 +89,7 @@ TEST_P(ConnContract, CloseWriteEndsOneDirection) {
   must(wait(writing));
 }
 
-TEST_P(ConnContract, CloseWriteGoesBehindQueuedWrites) {
+TEST_P(ConnContract, CloseWriteGoesBehindWritesThatWait) {
   auto first = runtime.park(near.write(flood));
   auto second = runtime.park(near.write("second"));
   must(near.close_write());

@@ -32,10 +32,14 @@ TEST_P(ConnContract, QueuedAndDirectWritesKeepTheirOrderAndNeedNoFlush) {
 }
 
 TEST_P(ConnContract, WhatOneTurnQueuesArrivesTogether) {
-  runtime.await([this]() -> Task<> {
-    for (int line = 0; line < 20; ++line) must(co_await near.write_frame(line_frames, "ab"));
+  IoRuntime unwatched(
+      {.workers = 1, .monitor = {.enabled = false}});  // No spare can send it early.
+  unwatched.await([]() -> Task<> {
+    const ConnPair pair = co_await connect();
+    for (int line = 0; line < 20; ++line) must(co_await pair.near.write_frame(line_frames, "ab"));
+    EXPECT_EQ(pair.near.queued_bytes(), 60U);
+    EXPECT_EQ(must(co_await pair.far.read()).size(), 60U);
   });
-  EXPECT_EQ(must(runtime.await(far.read())).size(), 60U);
 }
 
 TEST_P(ConnContract, AFullOutboxHoldsWritersBackAndTakesWholeMessagesOrNone) {

@@ -15,7 +15,7 @@ Task<ConnPair> unix_pair() {
 
 INSTANTIATE_TEST_SUITE_P(Posix, ConnContract,
                          testing::Combine(testing::Values(Transport{"unix", unix_pair, false}),
-                                          testing::ValuesIn(platforms)),
+                                          testing::ValuesIn(runtime_setups)),
                          name_of);
 
 }  // namespace

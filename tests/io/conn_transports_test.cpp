@@ -1,4 +1,4 @@
-// What the contract is tested on. A new transport, or a new poller, is one more line here.
+// What the contract is tested on. A new transport is one more line here.
 
 #include <array>
 #include <string>
@@ -25,7 +25,7 @@ constexpr std::array transports = {
 
 INSTANTIATE_TEST_SUITE_P(, ConnContract,
                          testing::Combine(testing::ValuesIn(transports),
-                                          testing::ValuesIn(platforms)),
+                                          testing::ValuesIn(runtime_setups)),
                          name_of);
 
 }  // namespace

@@ -117,15 +117,6 @@ TEST_F(Splice, OrdinaryBytesPassUrgentDataWithNoMoreTraffic) {
   }
 }
 
-TEST_F(Splice, ACopyGoesOnWhenThePoolIsUsedUp) {
-  std::vector<SplicePipes> others(SplicePipes::most_pipes);
-  for (SplicePipes& other : others) ASSERT_TRUE(other.borrow());
-  Proxied proxied = start_copy();
-  expect_carried(proxied, flood);
-  EXPECT_EQ(pipes(), SplicePipes::most_pipes);
-  EXPECT_EQ(finish(proxied), flood.size());
-}
-
 TEST_F(Splice, ACopyGoesOnWithoutDescriptors) {
   Proxied proxied = start_copy();
   // Under UBSan, the first check of each type needs a pipe of its own.

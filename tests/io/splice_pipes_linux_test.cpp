@@ -2,6 +2,9 @@
 
 #include "io/splice_pipes.hpp"
 
+#include <fcntl.h>
+#include <sys/file.h>
+
 #include <cstddef>
 #include <filesystem>
 #include <iterator>
@@ -13,6 +16,7 @@
 #include <netpark/io/copy.hpp>
 
 #include "support/io_harness.hpp"
+#include "sys/posix.hpp"
 
 namespace netpark::test {
 namespace {
@@ -21,12 +25,18 @@ using detail::SplicePipes;
 
 class SplicePipeLimit : public testing::Test {
  protected:
+  /// Linux counts pipes by user, and allows too few for two of these tests at once.
+  SplicePipeLimit() { EXPECT_EQ(::flock(sys::number_of(program_.get()), LOCK_EX), 0); }
+
   /// Stands for copies whose readers have stalled, so that each keeps its pipe.
   void hold(std::size_t count) {
     while (holders.size() < count) ASSERT_TRUE(holders.emplace_back().borrow());
   }
 
   std::list<SplicePipes> holders;
+
+ private:
+  sys::OwnedHandle program_{sys::Handle{::open("/proc/self/exe", O_RDONLY | O_CLOEXEC)}};
 };
 
 TEST_F(SplicePipeLimit, TheLastPipeIsLentAndOneMoreOnlyOnceThereIsRoom) {

@@ -24,9 +24,13 @@ Task<> echo_until_closed(Channel<int> requests, Channel<int> replies) {
   }
 }
 
-Task<int> count_echoes(Channel<int> requests, Channel<int> replies, int most) {
+/// It computes before each request, for a time that sweeps from none to `longest_pause`.
+Task<int> count_echoes(Channel<int> requests, Channel<int> replies, int most,
+                       Clock::duration longest_pause = {}) {
   int count = 0;
   while (count < most) {
+    const Clock::time_point resume_at = Clock::now() + longest_pause * (count % 100) / 100;
+    EXPECT_TRUE(spin_until([&] { return Clock::now() >= resume_at; }));
     if (!co_await requests.send(count)) break;
     if (!gave(count, co_await replies.receive())) break;
     ++count;
@@ -157,13 +161,15 @@ TEST(Waking, AMillionHandOffsFinish) {
 }
 
 TEST(Waking, HandOffsToWorkersAndThreadsThatAreFallingAsleepFinish) {
-  constexpr int round_trips = 10'000;
+  constexpr int round_trips = 5000;
+  constexpr auto pause = 120us;  // Longer than a thread spins.
   const Channel<int> requests;
   const Channel<int> replies;
   Runtime runtime(pinned(2));
   runtime.go_on(0, echo_until_closed(requests, replies));
-  EXPECT_EQ(wait(runtime.go_on(1, count_echoes(requests, replies, round_trips))), round_trips);
-  EXPECT_EQ(wait(count_echoes(requests, replies, round_trips)), round_trips);
+  EXPECT_EQ(wait(runtime.go_on(1, count_echoes(requests, replies, round_trips, pause))),
+            round_trips);
+  EXPECT_EQ(wait(count_echoes(requests, replies, round_trips, pause)), round_trips);
 }
 
 }  // namespace

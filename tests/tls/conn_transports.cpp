@@ -36,7 +36,7 @@ constexpr std::array tls_transports = {
 
 INSTANTIATE_TEST_SUITE_P(Tls, ConnContract,
                          testing::Combine(testing::ValuesIn(tls_transports),
-                                          testing::ValuesIn(platforms)),
+                                          testing::ValuesIn(runtime_setups)),
                          name_of);
 
 }  // namespace
