@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <netpark/base/detail/intrusive_list.hpp>
+#include <netpark/base/detail/spin_lock.hpp>
 
 #include "base/immortal.hpp"
 #include "fiber/stack_memory.hpp"
@@ -54,7 +55,7 @@ struct StackSlab : ListNode<StackSlab> {
 
   const std::size_t capacity;
   const Reservation reservation;
-  std::vector<std::byte*> vacant;  // Guarded by its shelf's mutex.
+  std::vector<std::byte*> vacant;  // Guarded by its shelf's lock.
 };
 
 namespace {
@@ -65,7 +66,7 @@ class Shelf {
   Stack take(std::size_t size) {
     if (const std::optional<Stack> stack = take_spare(size)) return *stack;
     auto slab = std::make_unique<StackSlab>(size);
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(lock_);
     with_room_.push_front(*slab.release());
     return take_cold(size);
   }
@@ -87,7 +88,7 @@ class Shelf {
 
  private:
   void start_period() noexcept {
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(lock_);
     unneeded_ = warm_.size();
     if (has_surplus()) trim_request = &trim_stacks;
   }
@@ -103,7 +104,7 @@ class Shelf {
   }
 
   std::optional<Stack> take_unneeded() noexcept {
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(lock_);
     if (unneeded_ == 0 || !has_surplus()) return std::nullopt;
     const Stack stack = warm_.front();
     warm_.pop_front();
@@ -112,7 +113,7 @@ class Shelf {
   }
 
   std::optional<Stack> take_spare(std::size_t size) noexcept {
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(lock_);
     if (warm_.empty()) return with_room_.empty() ? std::nullopt : std::optional(take_cold(size));
     const Stack stack = warm_.back();
     warm_.pop_back();
@@ -130,7 +131,7 @@ class Shelf {
   }
 
   bool keep_warm(Stack stack) noexcept try {
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(lock_);
     if (warm_.size() >= most_warm_bytes / stack.memory.size()) return false;
     warm_.push_back(stack);
     if (has_surplus() && trim_request.load() == nullptr) trim_request = &trim_stacks;
@@ -142,7 +143,7 @@ class Shelf {
   /// True if the slab is now unused, and off the shelf.
   bool vacate(Stack stack) noexcept {
     StackSlab& slab = *stack.slab;
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(lock_);
     if (slab.vacant.empty()) with_room_.push_front(slab);
     slab.vacant.push_back(stack.memory.data());
     if (slab.vacant.size() < slab.capacity) return false;
@@ -150,7 +151,7 @@ class Shelf {
     return true;
   }
 
-  std::mutex mutex_;
+  SpinLock lock_;
   std::deque<Stack> warm_;    // The longest unused first.
   std::size_t unneeded_ = 0;  // The fewest that it has held since the last trim.
   List<StackSlab> with_room_;
