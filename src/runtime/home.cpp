@@ -73,6 +73,12 @@ void Home::settle(TaskRecord& task) noexcept {
   if (cancelling) cancel_for_shutdown(task);
 }
 
+Sleeper* Home::take_sleeper_for_locked(const TaskRecord& task) noexcept {
+  // Neither a thief nor a spare could run it. The founder looks when it takes its worker back.
+  if (task.bound && (sleeper_ == nullptr || !sleeper_runs_bound_)) return nullptr;
+  return take_sleeper_locked();
+}
+
 Sleeper* Home::take_sleeper_locked() noexcept {
   wakers_.fetch_add(1, std::memory_order_relaxed);
   return sleeper_ != nullptr ? std::exchange(sleeper_, nullptr) : &scheduler_->thieves();
@@ -152,6 +158,7 @@ std::optional<Clock::time_point> Home::fall_asleep(Sleeper& sleeper, bool with_b
   const BiasedLock::Guard lock(lock_);
   if (std::exchange(interrupted_, false) || queue_.has_task(with_bound)) return std::nullopt;
   sleeper_ = &sleeper;
+  sleeper_runs_bound_ = with_bound;
   const Clock::time_point next = timers_.next_expiry();
   next_expiry_.store(next, std::memory_order_relaxed);
   return next;

@@ -203,8 +203,9 @@ class alignas(64) Home {
     if (place == Place::next) queue_.push_next(task);
     if (place == Place::last) queue_.push_back(task);
     const bool wakes = sleeper_ != nullptr || sharing() == Sharing::at_once;
-    return wakes ? take_sleeper_locked() : nullptr;
+    return wakes ? take_sleeper_for_locked(task) : nullptr;
   }
+  Sleeper* take_sleeper_for_locked(const TaskRecord& task) noexcept;
   Sleeper* take_sleeper_locked() noexcept;
   void wake(Sleeper& sleeper) noexcept;
 
@@ -226,6 +227,7 @@ class alignas(64) Home {
   RunQueue queue_;
   Sleeper* sleeper_ = nullptr;
   std::atomic<Sharing> sharing_{Sharing::none};
+  bool sleeper_runs_bound_ = false;
   bool interrupted_ = false;
   Phase phase_ = Phase::open;
 

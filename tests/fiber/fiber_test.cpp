@@ -227,6 +227,25 @@ TEST(FiberTakeOver, CoroutinesRunBesideAStuckFiberWhichThenGoesOn) {
   EXPECT_GE(runtime.stats().take_overs, 5);
 }
 
+TEST(FiberTakeOver, ASpareSleepsThroughFibersThatItCannotRun) {
+  constexpr unsigned fibers = 100;
+  std::atomic<unsigned> ran = 0;
+  const auto start_while_stuck = [&] {
+    const Job<> rescued = go([] {});
+    while (!rescued.done()) std::this_thread::yield();
+    const auto polls_before = stats().polls;
+    for (unsigned started = 0; started < fibers; ++started) {
+      go_fiber([&ran] { ++ran; });
+      std::this_thread::sleep_for(200us);
+    }
+    EXPECT_LT(stats().polls - polls_before, fibers / 2);
+  };
+  Runtime runtime({.workers = 1});
+  wait(runtime.go(start_while_stuck));
+  EXPECT_TRUE(runtime.shutdown(20s));
+  EXPECT_EQ(ran, fibers);
+}
+
 TEST(FiberTakeOver, ASpareNeitherResumesNorStartsAFiber) {
   const Channel<int> wake_up(1);
   std::atomic<bool> spare_is_done = false;
