@@ -59,7 +59,8 @@ class Session {
   }
 
   /// Deals with whatever has ended the wait: a command, the client's end, or a dismissal.
-  Task<> attend() {
+  /// If it were inlined, its locals would be in the frame that every idle subscriber holds.
+  [[gnu::noinline]] Task<> attend() {
     // A client has nothing to say on an event stream, so any news is its end.
     if (phase_ == Phase::serving && !subscriber_.is_event_stream() && is_in_good_standing()) {
       return take_command();

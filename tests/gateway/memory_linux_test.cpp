@@ -9,9 +9,13 @@
 #include <cstdlib>
 #include <cstring>
 #include <string>
+#include <vector>
 
+#include <netpark/runtime/diagnostics.hpp>
 #include <netpark/runtime/process.hpp>
 
+#include "cli/scripted_server.hpp"
+#include "gateway/harness.hpp"
 #include "support/io_harness.hpp"
 
 namespace netpark::gateway {
@@ -57,6 +61,25 @@ TEST(ResidentMemory, IsKnownWithNoDescriptorLeft) {
   ASSERT_EQ(::setrlimit(RLIMIT_NOFILE, &usual), 0);
   EXPECT_GT(resident, 0U);
 }
+
+// One function that is inlined into a coroutine can add hundreds of bytes to its frame. Their sizes
+// differ by compiler, so this holds only the build that the docs measure.
+#if defined(__clang__) && defined(NDEBUG)
+TEST(IdleSubscriber, TakesWellUnderAKilobyteOfThePool) {
+  constexpr std::size_t subscribers = 1900;
+  ASSERT_TRUE(raise_open_file_limit());
+  const test::TestGateway gateway(test::test_settings(), 1);
+  const std::size_t before = stats().object_pool_bytes;
+  std::vector<cli::test::Socket> clients;
+  while (clients.size() < subscribers) {
+    const auto& client =
+        clients.emplace_back(cli::test::Socket::connected_to(gateway.address().to_string()));
+    client.write("GET /topics/news HTTP/1.1\r\nHost: localhost\r\n\r\n");
+    ASSERT_EQ(client.read(12), "HTTP/1.1 200");
+  }
+  EXPECT_LT(stats().object_pool_bytes, before + subscribers * 850);
+}
+#endif
 
 TEST(UsableMemory, HoldsThisProcess) { EXPECT_GT(usable_memory(), resident_memory()); }
 
