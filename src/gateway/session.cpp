@@ -59,8 +59,7 @@ class Session {
   }
 
   /// Deals with whatever has ended the wait: a command, the client's end, or a dismissal.
-  /// If it were inlined, its locals would be in the frame that every idle subscriber holds.
-  [[gnu::noinline]] Task<> attend() {
+  Task<> attend() {
     // A client has nothing to say on an event stream, so any news is its end.
     if (phase_ == Phase::serving && !subscriber_.is_event_stream() && is_in_good_standing()) {
       return take_command();
@@ -210,11 +209,14 @@ class Session {
   Phase phase_ = Phase::serving;
 };
 
+/// If it were inlined, its locals and its value would be in the frame of every idle subscriber.
+[[gnu::noinline]] void advance(Task<>& step, Session& session) { step = session.attend(); }
+
 }  // namespace
 
 Task<> run_session(std::unique_ptr<Opening> opening) {
   Session session(*opening);
-  for (Task<> step = session.open(std::move(opening));; step = session.attend()) {
+  for (Task<> step = session.open(std::move(opening));; advance(step, session)) {
     co_await step;
     if (session.phase() == Session::Phase::ended) break;
     // It takes less room than a read.
