@@ -1,6 +1,7 @@
 #include "gateway/nats_connection.hpp"
 
 #include <nats/nats.h>
+#include <openssl/crypto.h>
 #include <pthread.h>
 
 #include <algorithm>
@@ -88,6 +89,11 @@ Options options_for(const std::vector<std::string>& urls) {
   check(natsOptions_SetErrorHandler(options, log_if_not_permitted, nullptr));
   return owned;
 }
+
+/// An attempt that was left behind may be in OpenSSL as the process exits, so that must not free
+/// its state then. Only its first call can say so.
+[[maybe_unused]] const int openssl_outlives_exit =
+    OPENSSL_init_crypto(OPENSSL_INIT_NO_ATEXIT, nullptr);
 
 /// nats.c's timeout leaves out the TLS handshake, in which it can block for ever, and nothing can
 /// interrupt it. So an attempt has a thread of its own, which owns all that it uses, and is left
