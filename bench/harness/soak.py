@@ -35,7 +35,8 @@ MEMORY_GROWTH = 1.25
 MEMORY_SLACK_BYTES = 2_000_000
 
 SANITIZER_OPTIONS = {
-    "ASAN_OPTIONS": "quarantine_size_mb=4",  # What it holds back would pass for a leak.
+    # What it holds back would pass for a leak, as would each thread's shadow stack as it fills.
+    "ASAN_OPTIONS": "quarantine_size_mb=4:max_uar_stack_size_log=16",
     "TSAN_OPTIONS": "halt_on_error=1",
 }
 
