@@ -229,8 +229,8 @@ TEST(Broadcast, EachOfTwoDropsOnlyItsOwnMessagesForASlowMember) {
     const Broadcast odd({.slow = SlowMember::keep_latest, .backlog = 50'000});
     Listening slow(even);
     const Broadcast::Member also = odd.join(slow.ours);
-    constexpr std::size_t published = 600;
-    for (std::size_t number = 0; number < published; ++number) {
+    constexpr std::size_t messages = 600;
+    for (std::size_t number = 0; number < messages; ++number) {
       must((number % 2 == 0 ? even : odd).publish_frame(line_frames, numbered(number)));
       co_await let_others_run();
     }
@@ -239,13 +239,13 @@ TEST(Broadcast, EachOfTwoDropsOnlyItsOwnMessagesForASlowMember) {
     const auto odd_count = static_cast<std::size_t>(
         std::ranges::count(got, 1U, [](std::size_t number) { return number % 2; }));
     EXPECT_TRUE(std::ranges::is_sorted(got));
-    EXPECT_EQ(got.back(), published - 1);
-    EXPECT_EQ(odd_count + also.missed(), published / 2);
+    EXPECT_EQ(got.back(), messages - 1);
+    EXPECT_EQ(odd_count + also.missed(), messages / 2);
 
     slow.member.leave();
     const Broadcast::Member moved = std::move(slow.member);
     EXPECT_GT(moved.missed(), 0U);
-    EXPECT_EQ(got.size() - odd_count + moved.missed(), published / 2);
+    EXPECT_EQ(got.size() - odd_count + moved.missed(), messages / 2);
   });
 }
 
