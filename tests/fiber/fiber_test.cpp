@@ -184,8 +184,10 @@ TEST(FiberCancellation, AShutdownUnwindsEveryFiber) {
 
 TEST(FiberThreads, FibersAreSpreadOverTheWorkersAndStayThere) {
   const Channel<int> shared(1);
+  Event all_started;  // One that had ended would leave its worker the emptiest again.
   const auto trade = [&] {
     const std::thread::id first = current_thread();
+    EXPECT_TRUE(wait(all_started.wait()));
     for (int round = 0; round < 200; ++round) {
       EXPECT_TRUE(wait(shared.send(round)));
       EXPECT_TRUE(wait(shared.receive()));
@@ -196,6 +198,7 @@ TEST(FiberThreads, FibersAreSpreadOverTheWorkersAndStayThere) {
   const auto body = [&] {
     std::vector<Job<std::thread::id>> jobs(8);
     for (auto& job : jobs) job = go_fiber(trade);
+    all_started.set();
     std::set<std::thread::id> threads;
     for (auto& job : jobs) threads.insert(wait(job));
     return threads.size();
